@@ -1,0 +1,56 @@
+//! The CPU paths beside the loop that people write by hand. `SCAN=dragon.ply` adds a real scan.
+
+#[path = "../tests/common/meshes.rs"]
+mod meshes;
+
+use std::time::Duration;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use glam::Vec3;
+use meshes::Mesh;
+use wgpu_normals::{Options, Weight, cpu};
+
+fn plain_glam_loop(mesh: &Mesh) -> Vec<Vec3> {
+    let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
+    for triangle in mesh.triangles() {
+        let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
+        let cross = (b - a).cross(c - a);
+        triangle.iter().for_each(|&vertex| normals[vertex as usize] += cross);
+    }
+    normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    normals
+}
+
+fn meshes() -> Vec<(&'static str, Mesh)> {
+    let mut meshes =
+        vec![("grid 1k", Mesh::grid(26, 21)), ("grid 130k", Mesh::grid(256, 256)), ("grid 2M", Mesh::grid(1001, 1001))];
+    if let Some(path) = std::env::var_os("SCAN") {
+        let scan = Mesh::load(path).expect("SCAN should name a PLY file");
+        meshes.extend([("scan shuffled", scan.shuffled(1)), ("scan", scan)]);
+    }
+    meshes
+}
+
+fn normals(criterion: &mut Criterion) {
+    for (name, mesh) in meshes() {
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(mesh.triangles().len() as u64));
+        group.bench_function("plain glam loop", |bencher| bencher.iter(|| plain_glam_loop(&mesh)));
+        group.bench_function("normals", |bencher| {
+            bencher.iter(|| wgpu_normals::normals(&mesh.positions, &mesh.indices))
+        });
+        let mut output = vec![[0.0; 3]; mesh.positions.len()];
+        for weight in [Weight::Area, Weight::Angle] {
+            group.bench_function(format!("normals_into {weight:?}"), |bencher| {
+                bencher.iter(|| cpu::normals_into(&mesh.geometry(), &mut output, &Options::default().weight(weight)));
+            });
+        }
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    targets = normals
+}
+criterion_main!(benches);

@@ -1,0 +1,75 @@
+//! Times the GPU paths beside a copy of the same bytes. The binary needs only a graphics driver.
+
+#[path = "../../tests/common/meshes.rs"]
+mod meshes;
+mod timer;
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+use meshes::Mesh;
+use timer::Timer;
+use wgpu_normals::{Options, gpu, validate};
+
+#[derive(Parser)]
+struct Args {
+    /// A PLY file of a real scan
+    scan: Option<PathBuf>,
+    /// Also write each mesh and its times to this folder, for peers.py
+    #[arg(long)]
+    export: Option<PathBuf>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let timer = Timer::open()?;
+    let run = |name: &str, mesh: Mesh| time_mesh(&timer, name, &mesh, &args);
+    for side in [256, 512, 1024, 2048, 4096] {
+        run(&format!("grid {side}"), Mesh::grid(side, side))?;
+    }
+    if let Some(path) = &args.scan {
+        let scan = Mesh::load(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        run("scan x32", scan.repeated(32))?;
+        run("scan x2 subdivided twice", scan.repeated(2).subdivided().subdivided())?;
+        run("scan x32 shuffled", scan.shuffled(1).repeated(32))?;
+        run("scan", scan)?;
+    }
+    Ok(())
+}
+
+fn time_mesh(timer: &Timer, name: &str, mesh: &Mesh, args: &Args) -> Result<()> {
+    println!("\n{name}: {} vertices, {} triangles", mesh.positions.len(), mesh.triangles().len());
+    let (position_bytes, index_bytes) = (size_of_val(&mesh.positions[..]), size_of_val(&mesh.indices[..]));
+    if (position_bytes + index_bytes) as u64 > timer.device.limits().max_storage_buffer_binding_size {
+        println!("  skipped: over this adapter's limits");
+        return Ok(());
+    }
+    let floor = timer.floor(2 * position_bytes + index_bytes)?;
+    println!("  {:24}{floor:10.1} us", "floor");
+
+    let options = Options::default();
+    let indices = gpu::Indices::u32(&timer.upload(&mesh.indices), 0..mesh.indices.len() as u32);
+    let geometry = gpu::Geometry::new(&timer.upload(&mesh.positions), 0..mesh.positions.len() as u32).indexed(indices);
+    let mut times = String::new();
+    let mut measure = |path: &str, build: &dyn Fn(&wgpu::Buffer) -> wgpu_normals::Result<gpu::Job>| -> Result<()> {
+        let output = timer.upload(&mesh.positions);
+        let job = build(&output)?;
+        let time = timer.time(|pass| job.record(pass))?;
+        let error = validate(&mesh.geometry(), &timer.download(&output)?, &options)?.mean_angle;
+        println!("  {path:24}{time:10.1} us {:6.2}x the floor, mean error {error:.0e} rad", time / floor);
+        times += &format!("{path}\t{time}\n");
+        Ok(())
+    };
+    measure("scatter", &|output| timer.generator.normals(&geometry, output, &options))?;
+
+    if let Some(folder) = &args.export {
+        fs::write(folder.join(format!("{name}.positions")), bytemuck::cast_slice(&mesh.positions))?;
+        fs::write(folder.join(format!("{name}.indices")), bytemuck::cast_slice(&mesh.indices))?;
+        fs::write(folder.join(format!("{name}.times")), times)?;
+    }
+    Ok(())
+}

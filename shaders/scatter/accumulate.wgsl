@@ -1,0 +1,116 @@
+// Pass 2: adds each term to its vertex in fixed point, at that vertex's scale.
+
+const SEATS = 2 * LANES;
+
+// A term is under 2^23, so the 256 that a seat can get cannot overflow it.
+var<workgroup> seated_sums: array<atomic<i32>, 3 * SEATS>;
+
+// Three additions to words of `sums`, with the values that they found there.
+struct Added {
+    words: vec3u,
+    amounts: vec3i,
+    before: vec3i,
+}
+
+fn quantize(term: vec4f, vertex: u32) -> vec3i {
+    let exponent = exponents[vertex];
+    // Should the first pass have left out a face that this one keeps, it has no room.
+    if term.w == 0 || (bitcast<u32>(term.w) >> 23) > exponent {
+        return vec3i(0);
+    }
+    return vec3i(round(term.xyz * bitcast<f32>((276 - exponent) << 23)));
+}
+
+fn add_word(word: u32, amount: i32) -> i32 {
+    if amount == 0 {
+        return 0;
+    }
+    return atomicAdd(&sums[word], amount);
+}
+
+fn add_words(words: vec3u, amounts: vec3i) -> Added {
+    let before = vec3i(add_word(words.x, amounts.x), add_word(words.y, amounts.y), add_word(words.z, amounts.z));
+    return Added(words, amounts, before);
+}
+
+fn add_corner(vertex: u32, amounts: vec3i) -> Added {
+    let seat = seat_of(vertex);
+    if owner_of(seat) != vertex {
+        return add_words(3 * vertex + vec3u(0, 1, 2), amounts);
+    }
+    atomicAdd(&seated_sums[3 * seat], amounts.x);
+    atomicAdd(&seated_sums[3 * seat + 1], amounts.y);
+    atomicAdd(&seated_sums[3 * seat + 2], amounts.z);
+    return Added();
+}
+
+fn clear(cells: vec3u) {
+    atomicStore(&seated_sums[cells.x], 0);
+    atomicStore(&seated_sums[cells.y], 0);
+    atomicStore(&seated_sums[cells.z], 0);
+}
+
+// Neighbouring threads flush neighbouring words, so that their updates travel together.
+fn flush(cells: vec3u) -> Added {
+    let owners = vec3u(owner_of(cells.x / 3), owner_of(cells.y / 3), owner_of(cells.z / 3));
+    let amounts = vec3i(atomicLoad(&seated_sums[cells.x]), atomicLoad(&seated_sums[cells.y]), atomicLoad(&seated_sums[cells.z]));
+    return add_words(3 * owners + cells % 3, amounts);
+}
+
+// Negative where the addition wrapped round.
+fn wrapped(added: Added) -> vec3i {
+    let after = added.before + added.amounts;
+    return (added.before ^ after) & (added.amounts ^ after);
+}
+
+// The first word of `carries` tells the last pass that there are any to read.
+fn carry(added: Added) {
+    let amounts = select(vec3i(0), sign(added.amounts), wrapped(added) < vec3i(0));
+    if any(amounts != vec3i(0)) {
+        atomicStore(&carries[0], 1);
+        atomicAdd(&carries[1 + added.words.x], amounts.x);
+        atomicAdd(&carries[1 + added.words.y], amounts.y);
+        atomicAdd(&carries[1 + added.words.z], amounts.z);
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn main(thread: Thread) {
+    if group_of(thread) * LANES >= counts.triangles {
+        return;
+    }
+    let triangle = triangle_at(min(item_of(thread), counts.triangles - 1));
+    let vertices = triangle.vertices;
+    var found = terms(vertices);
+    if item_of(thread) >= counts.triangles {
+        found = Terms();
+    } else if !triangle.in_range {
+        found = Terms();
+        atomicAdd(&report[OUT_OF_RANGE_FACES], 1);
+    } else if !found.is_finite {
+        atomicAdd(&report[NON_FINITE_FACES], 1);
+    }
+    let amounts = array(quantize(found.a, vertices.x), quantize(found.b, vertices.y), quantize(found.c, vertices.z));
+    let low_cells = thread.lane + vec3u(0, 1, 2) * LANES;
+    let high_cells = low_cells + 3 * LANES;
+    claim_seats(vertices);
+    clear(low_cells);
+    clear(high_cells);
+    workgroupBarrier();
+
+    let a = add_corner(vertices.x, amounts[0]);
+    let b = add_corner(vertices.y, amounts[1]);
+    let c = add_corner(vertices.z, amounts[2]);
+    workgroupBarrier();
+
+    let low = flush(low_cells);
+    let high = flush(high_cells);
+    // Looking at an atomic's result waits for memory, so none is looked at until all are issued.
+    if any((wrapped(a) | wrapped(b) | wrapped(c) | wrapped(low) | wrapped(high)) < vec3i(0)) {
+        carry(a);
+        carry(b);
+        carry(c);
+        carry(low);
+        carry(high);
+    }
+}

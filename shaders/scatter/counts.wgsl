@@ -1,0 +1,4 @@
+struct Counts {
+    vertices: u32,
+    triangles: u32,
+}

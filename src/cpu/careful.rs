@@ -1,0 +1,193 @@
+//! The rules of `shaders/normal.wgsl` in `f64`, for polygons and for sums that `f32` left in doubt.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
+
+use super::{recycle, schedule::Run};
+use crate::{Geometry, Options, Output, Positions, Report, Weight};
+
+/// A vector, and the size of the numbers that it was rounded from.
+#[derive(Clone, Copy, Default)]
+pub struct Sum {
+    vector: DVec3,
+    scale: f64,
+}
+
+impl Sum {
+    fn add(&mut self, term: Self) {
+        self.vector += term.vector;
+        self.scale = self.scale.max(term.scale);
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self { vector: self.vector * factor, scale: self.scale * factor }
+    }
+
+    fn largest(self) -> f64 {
+        self.vector.abs().max_element()
+    }
+
+    /// The normal, or the fallback if the faces cancel.
+    fn finish(self, options: &Options, report: &mut Report) -> Vec4 {
+        const CANCELLED: f64 = 1.0 / (1 << 18) as f64;
+        let scaled = self.vector / self.scale;
+        let length = scaled.length();
+        if length > CANCELLED {
+            return (scaled / length).as_vec3().extend(0.0) * options.winding.sign() + 0.0;
+        }
+        report.fallbacks += 1;
+        Vec3::from(options.fallback).extend(0.0)
+    }
+}
+
+/// The cross product of a triangle's two shortest edges, which keeps needles accurate.
+#[inline]
+fn face(a: DVec3, b: DVec3, c: DVec3) -> Sum {
+    let edges = [b - a, c - b, a - c];
+    let [ab, bc, ca] = edges.map(DVec3::length_squared);
+    let longest = if ca >= ab.max(bc) { 2 } else { usize::from(bc > ab) };
+    let (u, w) = (edges[(longest + 1) % 3], edges[(longest + 2) % 3]);
+    let (left, right) = (u.yzx() * w.zxy(), u.zxy() * w.yzx());
+    Sum { vector: left - right, scale: left.abs().max(right.abs()).max((left - right).abs()).max_element() }
+}
+
+/// Calls `add` with each corner's vertex and term. Returns false if a position is not finite.
+#[inline]
+fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: impl FnMut(u32, Sum)) -> bool {
+    let &[first, second, ref rest @ ..] = corners else {
+        return true;
+    };
+    let point = |vertex: u32| DVec3::from(positions.get(vertex as usize));
+    let (apex, mut previous, mut fan) = (point(first), point(second), Sum::default());
+    for &vertex in rest {
+        let next = point(vertex);
+        fan.add(face(apex, std::mem::replace(&mut previous, next), next));
+    }
+    if !fan.vector.is_finite() {
+        return false;
+    }
+    // A face this flat is collinear but for rounding. Other weights would magnify that noise.
+    let flattest = 1.0 / f64::from(if weight == Weight::Area { 1 << 20 } else { 1 << 13 });
+    if fan.largest() <= fan.scale * flattest {
+        return true;
+    }
+    if weight != Weight::Area {
+        fan = fan.times(fan.largest().recip());
+        fan = fan.times(fan.vector.length_recip());
+    }
+    if weight == Weight::Angle {
+        corner_angles(corners, point, fan.vector, |vertex, angle| add(vertex, fan.times(angle)));
+        return true;
+    }
+    // Some files write a triangle as a quad with one corner repeated.
+    let mut previous = corners[corners.len() - 1];
+    for &vertex in corners {
+        if std::mem::replace(&mut previous, vertex) != vertex {
+            add(vertex, fan);
+        }
+    }
+    true
+}
+
+/// The interior angle at each corner. Corners that coincide have the angle of the whole group.
+fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, mut add: impl FnMut(u32, f64)) {
+    let vertex = |corner: usize| corners[corner % corners.len()];
+    let edge_after = |corner: usize| point(vertex(corner + 1)) - point(vertex(corner));
+    let Some(start) = (0..corners.len()).find(|&corner| edge_after(corner) != DVec3::ZERO) else {
+        return;
+    };
+    let (mut back, mut group) = (-edge_after(start), start + 1);
+    for corner in start + 1..=start + corners.len() {
+        let ahead = edge_after(corner);
+        if ahead == DVec3::ZERO {
+            continue;
+        }
+        let cross = ahead.cross(back);
+        // A triangle is convex, and the edges at a needle's tip would round its area away.
+        let (sine, is_reflex) = match *corners {
+            [a, b, c] => (face(point(a), point(b), point(c)).vector.length(), false),
+            _ => (cross.length(), cross.dot(normal) < 0.0),
+        };
+        let angle = sine.atan2(ahead.dot(back));
+        for member in (group..=corner).filter(|&member| vertex(member) != vertex(member - 1)) {
+            add(vertex(member), if is_reflex { TAU - angle } else { angle });
+        }
+        (back, group) = (-ahead, corner + 1);
+    }
+}
+
+/// Adds a face to the sums of those vertices that `slot` has a place for.
+#[inline]
+fn add_face(
+    geometry: &Geometry<'_>,
+    corners: &[u32],
+    weight: Weight,
+    slot: impl Fn(u32) -> Option<usize>,
+    sums: &mut [Sum],
+    report: &mut Report,
+) {
+    let is_finite = terms(&geometry.positions, corners, weight, |vertex, term| {
+        if let Some(slot) = slot(vertex) {
+            sums[slot].add(term);
+        }
+    });
+    // Every run that the face touches sees it. The one with its least vertex counts it.
+    if !is_finite && corners.iter().min().and_then(|&vertex| slot(vertex)).is_some() {
+        report.non_finite_faces += 1;
+    }
+}
+
+/// The normals of a run of a polygon mesh.
+pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, mut output: Output<'_>, options: &Options) -> Report {
+    let mut report = Report { polygons_on_cpu: true, ..Report::default() };
+    let slot = |vertex: u32| run.vertices.contains(&vertex).then(|| (vertex - run.vertices.start) as usize);
+    recycle::with(&recycle::CAREFUL_SUMS, |sums| {
+        sums.resize(output.len(), Sum::default());
+        for (block, span) in run.blocks() {
+            geometry.faces.for_each_in(block, |corners| {
+                if run.contains(span) || corners.iter().any(|&vertex| slot(vertex).is_some()) {
+                    add_face(geometry, corners, options.weight, slot, sums, &mut report);
+                }
+            });
+        }
+        output.store(sums.iter().map(|sum| sum.finish(options, &mut report)));
+    });
+    report
+}
+
+/// Recomputes the `normals` of a run at the places in `doubts`, which are in increasing order.
+pub fn redo(geometry: &Geometry<'_>, run: &Run<'_>, doubts: &[u32], normals: &mut [Vec4], options: &Options) -> Report {
+    let mut report = Report::default();
+    if doubts.is_empty() {
+        return report;
+    }
+    let start = run.vertices.start;
+    recycle::with(&recycle::CAREFUL_SUMS, |sums| {
+        recycle::with(&recycle::MARKS, |marks| {
+            sums.resize(doubts.len(), Sum::default());
+            // A doubted vertex's place in the list, from one. The last mark stands for all other runs.
+            marks.resize(normals.len() + 1, 0);
+            (1..).zip(doubts).for_each(|(mark, &place)| marks[place as usize] = mark);
+            let (marks, last) = (&marks[..=normals.len()], normals.len());
+            let mark = |vertex: u32| marks[(vertex.wrapping_sub(start) as usize).min(last)];
+            let slot = |vertex: u32| (mark(vertex) as usize).checked_sub(1);
+            let mut decoded = None;
+            for (block, span) in run.blocks() {
+                let next_doubt = doubts.get(doubts.partition_point(|&place| start + place < span.start));
+                if next_doubt.is_none_or(|&place| start + place >= span.end) {
+                    continue;
+                }
+                for triangle @ &[a, b, c] in geometry.faces.triangles_in(block, &mut decoded) {
+                    if mark(a) | mark(b) | mark(c) != 0 {
+                        add_face(geometry, triangle, options.weight, slot, sums, &mut report);
+                    }
+                }
+            }
+            for (&place, sum) in doubts.iter().zip(sums) {
+                normals[place as usize] = sum.finish(options, &mut report);
+            }
+        })
+    });
+    report
+}

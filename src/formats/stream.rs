@@ -1,0 +1,18 @@
+use std::io::{self, Write};
+
+use crate::parallel;
+
+/// Writes `count` pieces in order. They are made on all cores, and only a few are held at once.
+pub fn write_pieces(out: &mut dyn Write, count: usize, make: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
+    let batch = if count > 1 { count.min(4 * parallel::threads()) } else { 1 };
+    let mut pieces = vec![Vec::new(); batch];
+    for first in (0..count).step_by(batch) {
+        let pieces = &mut pieces[..batch.min(count - first)];
+        parallel::for_chunks(pieces, 1, |number, piece| {
+            piece[0].clear();
+            make(first + number, &mut piece[0]);
+        });
+        pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,184 @@
+use std::ops::Range;
+
+use bytemuck::pod_read_unaligned;
+
+use super::Layout;
+use crate::{Error, Result};
+
+/// Faces are read, scheduled and skipped in blocks of this many.
+pub(crate) const BLOCK: usize = 256;
+
+/// Room for a block of triangles.
+type Block = [[u32; 3]; BLOCK];
+
+/// The type of an index: `u16` or `u32`. An `i32` is read as the `u32` with the same bits.
+pub trait Index: bytemuck::Pod + sealed::Sealed {}
+impl Index for u16 {}
+impl Index for u32 {}
+impl Index for i32 {}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for u16 {}
+    impl Sealed for u32 {}
+    impl Sealed for i32 {}
+}
+
+/// Triangles or polygons.
+#[derive(Clone, Copy, Debug)]
+pub struct Faces<'a> {
+    kind: Kind<'a>,
+    count: usize,
+    base_vertex: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind<'a> {
+    Unindexed,
+    Triangles { bytes: &'a [u8], stride: usize, is_u16: bool },
+    Polygons { indices: &'a [u32], starts: &'a [u32] },
+}
+
+impl<'a> Faces<'a> {
+    /// Three indices for each triangle. A trailing partial triangle is ignored.
+    pub fn triangles<I: Index>(indices: &'a [I]) -> Self {
+        Self::of::<I>(bytemuck::cast_slice(indices), size_of::<[I; 3]>(), indices.len() / 3)
+    }
+
+    /// Triangles among other data, in native byte order. An element is three adjacent indices.
+    ///
+    /// # Errors
+    /// If the layout's elements overlap, or reach past the end of `bytes`.
+    pub fn strided<I: Index>(bytes: &'a [u8], layout: Layout) -> Result<Self> {
+        let range = layout.range("indices", size_of::<[I; 3]>(), bytes.len())?;
+        Ok(Self::of::<I>(&bytes[range], layout.stride, layout.count))
+    }
+
+    /// A triangle for every three of the first `vertex_count` vertices.
+    pub fn unindexed(vertex_count: usize) -> Self {
+        Self { kind: Kind::Unindexed, count: vertex_count / 3, base_vertex: 0 }
+    }
+
+    /// Polygon `i` has the corners `indices[starts[i]..starts[i + 1]]`.
+    ///
+    /// A polygon counts once at each corner, however it would be triangulated. One with fewer than
+    /// three corners is ignored.
+    ///
+    /// # Errors
+    /// If `starts` decreases, or does not end with the length of `indices`.
+    pub fn polygons(indices: &'a [u32], starts: &'a [u32]) -> Result<Self> {
+        let ends_well = starts.last().map_or(0, |&end| end as usize) == indices.len();
+        let requirement = "in increasing order, and end with the number of indices";
+        Error::require(starts.is_sorted() && ends_well, "polygon starts", requirement)?;
+        let count = starts.len().saturating_sub(1);
+        Ok(Self { kind: Kind::Polygons { indices, starts }, count, base_vertex: 0 })
+    }
+
+    /// Adds `base_vertex` to every index, as a draw call does.
+    #[must_use]
+    pub fn base_vertex(self, base_vertex: i32) -> Self {
+        Self { base_vertex, ..self }
+    }
+
+    fn of<I: Index>(bytes: &'a [u8], stride: usize, count: usize) -> Self {
+        let kind = Kind::Triangles { bytes, stride, is_u16: size_of::<I>() == 2 };
+        Self { kind, count, base_vertex: 0 }
+    }
+
+    /// The number of faces.
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether there are no faces.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Calls `visit` with the vertices of each face, in order.
+    pub fn for_each(&self, mut visit: impl FnMut(&[u32])) {
+        (0..self.block_count()).for_each(|block| self.for_each_in(block, &mut visit));
+    }
+
+    pub(crate) fn are_polygons(&self) -> bool {
+        matches!(self.kind, Kind::Polygons { .. })
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.count.div_ceil(BLOCK)
+    }
+
+    fn faces_in(&self, block: usize) -> Range<usize> {
+        block * BLOCK..self.count.min((block + 1) * BLOCK)
+    }
+
+    /// The triangles of a block: where they lie if they can be, else decoded into `room`.
+    #[inline]
+    pub(crate) fn triangles_in<'b>(&'b self, block: usize, room: &'b mut Option<Block>) -> &'b [[u32; 3]] {
+        let faces = self.faces_in(block);
+        if let (Kind::Triangles { bytes, stride: 12, is_u16: false }, 0) = (self.kind, self.base_vertex)
+            && let Ok(triangles) = bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end])
+        {
+            return triangles;
+        }
+        let triangles = &mut room.get_or_insert([[0; 3]; BLOCK])[..faces.len()];
+        self.decode(faces, triangles);
+        triangles
+    }
+
+    fn decode(&self, faces: Range<usize>, triangles: &mut [[u32; 3]]) {
+        let each = faces.zip(triangles.iter_mut());
+        match self.kind {
+            Kind::Unindexed => each.for_each(|(face, triangle)| {
+                *triangle = [0, 1, 2].map(|corner| (3 * face + corner) as u32);
+            }),
+            Kind::Triangles { bytes, stride, is_u16: true } => each.for_each(|(face, triangle)| {
+                *triangle = pod_read_unaligned::<[u16; 3]>(&bytes[face * stride..][..6]).map(u32::from);
+            }),
+            Kind::Triangles { bytes, stride, is_u16: false } => each.for_each(|(face, triangle)| {
+                *triangle = pod_read_unaligned(&bytes[face * stride..][..12]);
+            }),
+            Kind::Polygons { .. } => unreachable!("polygons are read one at a time"),
+        }
+        if self.base_vertex != 0 {
+            triangles.as_flattened_mut().iter_mut().for_each(|index| *index = self.rebased(*index));
+        }
+    }
+
+    /// No mesh has vertex `u32::MAX`, so an index that overflows stays out of range.
+    fn rebased(&self, index: u32) -> u32 {
+        index.checked_add_signed(self.base_vertex).unwrap_or(u32::MAX)
+    }
+
+    /// Calls `visit` with the vertices of each face of a block.
+    #[inline]
+    pub(crate) fn for_each_in(&self, block: usize, mut visit: impl FnMut(&[u32])) {
+        let Kind::Polygons { indices, starts } = self.kind else {
+            return self.triangles_in(block, &mut None).iter().for_each(|triangle| visit(triangle));
+        };
+        let mut rebased = Vec::new();
+        for face in self.faces_in(block) {
+            let corners = &indices[starts[face] as usize..starts[face + 1] as usize];
+            if self.base_vertex == 0 {
+                visit(corners);
+            } else {
+                rebased.clear();
+                rebased.extend(corners.iter().map(|&index| self.rebased(index)));
+                visit(&rebased);
+            }
+        }
+    }
+
+    /// The error for the first index that names none of `vertex_count` vertices.
+    pub(crate) fn check(&self, vertex_count: usize) -> Result<()> {
+        let (mut face, mut result) = (0, Ok(()));
+        self.for_each(|corners| {
+            let stray = corners.iter().find(|&&index| index as usize >= vertex_count);
+            if let (Some(&index), Ok(())) = (stray, &result) {
+                result = Err(Error::IndexOutOfRange { face, index, vertex_count });
+            }
+            face += 1;
+        });
+        result
+    }
+}

@@ -1,0 +1,79 @@
+use bytemuck::pod_read_unaligned;
+
+use super::Layout;
+use crate::Result;
+
+/// The type of a coordinate: `f32` or `f64`.
+pub trait Scalar: bytemuck::Pod + sealed::Sealed {}
+impl Scalar for f32 {}
+impl Scalar for f64 {}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for f32 {}
+    impl Sealed for f64 {}
+}
+
+/// Three coordinates for each vertex.
+///
+/// Edges of `f64` positions are taken before they are narrowed, so a mesh may lie far from the
+/// origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Positions<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) stride: u32,
+    pub(crate) is_f64: bool,
+    count: usize,
+}
+
+impl<'a> Positions<'a> {
+    /// Packed positions.
+    pub fn new<S: Scalar>(positions: &'a [[S; 3]]) -> Self {
+        Self::of::<S>(bytemuck::cast_slice(positions), size_of::<[S; 3]>(), positions.len())
+    }
+
+    /// Positions among other data, in native byte order.
+    ///
+    /// # Errors
+    /// If the layout's elements overlap, or reach past the end of `bytes`.
+    pub fn strided<S: Scalar>(bytes: &'a [u8], layout: Layout) -> Result<Self> {
+        let range = layout.range("positions", size_of::<[S; 3]>(), bytes.len())?;
+        Ok(Self::of::<S>(&bytes[range], layout.stride, layout.count))
+    }
+
+    fn of<S: Scalar>(bytes: &'a [u8], stride: usize, count: usize) -> Self {
+        Self { bytes, stride: stride as u32, is_f64: size_of::<S>() == 8, count }
+    }
+
+    /// The number of vertices.
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether there are no vertices.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// One position, widened.
+    ///
+    /// # Panics
+    /// If `vertex` is not less than [`len`](Self::len).
+    #[inline]
+    pub fn get(&self, vertex: usize) -> [f64; 3] {
+        let bytes = &self.bytes[vertex * self.stride as usize..];
+        if self.is_f64 {
+            pod_read_unaligned(&bytes[..24])
+        } else {
+            pod_read_unaligned::<[f32; 3]>(&bytes[..12]).map(f64::from)
+        }
+    }
+
+    /// The least and the greatest corner of the box round the finite positions, if there are any.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let points = (0..self.count).map(|vertex| glam::DVec3::from(self.get(vertex)));
+        let boxes = points.filter(|point| point.is_finite()).map(|point| [point; 2]);
+        let bounds = boxes.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)]);
+        bounds.map(|corners| corners.map(Into::into))
+    }
+}

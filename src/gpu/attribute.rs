@@ -1,0 +1,70 @@
+use std::ops::Range;
+
+use super::step::Window;
+use crate::{Error, Format, Result, geometry::Elements};
+
+/// One value for each vertex, in a buffer with the `STORAGE` usage.
+///
+/// The offset and the stride need only be multiples of 4. Bytes between the values are never
+/// touched, so attributes may be interleaved, and an output may share its buffer with the inputs.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    stride: Option<u64>,
+    format: Option<Format>,
+}
+
+impl Attribute {
+    /// Packed `f32` values, from the start of `buffer`.
+    pub fn new(buffer: &wgpu::Buffer) -> Self {
+        Self { buffer: buffer.clone(), offset: 0, stride: None, format: None }
+    }
+
+    /// Sets the byte at which vertex 0's value starts.
+    #[must_use]
+    pub fn offset(self, offset: u64) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Sets the bytes from one value's start to the next.
+    #[must_use]
+    pub fn stride(self, stride: u64) -> Self {
+        Self { stride: Some(stride), ..self }
+    }
+
+    /// Sets how a value is stored.
+    #[must_use]
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// The values of `vertices`, in the given role, and their format.
+    pub(super) fn window(&self, role: &Role, vertices: &Range<u32>) -> Result<(Window, Format)> {
+        let format = self.format.unwrap_or(role.formats[0]);
+        Error::require(role.formats.contains(&format), role.name, role.requirement)?;
+        let size = format.size() as u64;
+        let stride = self.stride.unwrap_or(size);
+        if !(self.offset | stride).is_multiple_of(4) {
+            return Err(Error::Misaligned { what: role.name, offset: self.offset, stride });
+        }
+        let offset = self.offset.saturating_add(stride.saturating_mul(vertices.start.into()));
+        let elements = Elements { what: role.name, offset, stride, count: vertices.len() as u64, size };
+        Ok((Window::new(&self.buffer, elements)?, format))
+    }
+}
+
+impl From<&wgpu::Buffer> for Attribute {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self::new(buffer)
+    }
+}
+
+/// What an attribute is for.
+pub(super) struct Role {
+    /// Its name in errors, and that of its accessor in shaders.
+    pub name: &'static str,
+    /// The formats that it may have, the default first.
+    pub formats: &'static [Format],
+    pub requirement: &'static str,
+}

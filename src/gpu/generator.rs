@@ -1,0 +1,159 @@
+use std::{
+    collections::HashMap,
+    fmt,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use wgpu::BufferUsages;
+
+use super::{
+    Attribute, Geometry, Job,
+    bindings::{self, Binding},
+    job::Dispatch,
+    normal,
+    readback::Counters,
+    scatter::Scatter,
+    step::{Space, Step},
+};
+use crate::{Error, Options, Result};
+
+/// Builds jobs for one device, and compiles each shader that they need once.
+///
+/// Keep one for as long as the device. Clones share the compiled shaders.
+#[derive(Clone)]
+pub struct Generator {
+    pub(super) device: wgpu::Device,
+    pub(super) limits: Arc<wgpu::Limits>,
+    /// By WGSL source, which settles the layout too.
+    pub(super) pipelines: Arc<Mutex<HashMap<String, Pipeline>>>,
+    /// Lets tests compile the shaders as another driver would.
+    #[cfg(test)]
+    pub(super) rewrite: fn(String) -> String,
+}
+
+#[derive(Clone)]
+pub(super) struct Pipeline {
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+}
+
+impl Generator {
+    /// Compiles and allocates nothing yet.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            limits: Arc::new(device.limits()),
+            pipelines: Arc::default(),
+            #[cfg(test)]
+            rewrite: |source| source,
+        }
+    }
+
+    /// A job that writes a normal for each of the geometry's vertices.
+    ///
+    /// The indices may change from run to run, and the order of the triangles does not change a
+    /// bit of the result. The job holds 28 bytes of scratch for each vertex.
+    ///
+    /// # Errors
+    /// If a buffer lacks `STORAGE`, a range is misaligned or past its buffer's end, the output
+    /// overlaps an input, or the mesh is over the device's limits.
+    pub fn normals(&self, geometry: &Geometry, output: impl Into<Attribute>, options: &Options) -> Result<Job> {
+        let quantity = normal::quantity(geometry, &output.into(), options)?;
+        let counters = Counters::new(self);
+        let steps = Scatter::new(self, geometry)?.steps(geometry, &quantity, &counters)?;
+        Job::new(self, &steps, counters)
+    }
+
+    /// A zeroed buffer that shaders can bind whole.
+    pub(super) fn scratch(&self, what: &'static str, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        bindings::check_binding_size(what, size, &self.limits)?;
+        Ok(self.buffer(what, size, usage | BufferUsages::STORAGE, false))
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: BufferUsages, mapped_at_creation: bool) -> wgpu::Buffer {
+        // A binding cannot be empty.
+        let size = size.max(16);
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation })
+    }
+
+    /// A buffer that starts with `contents`, whose size is a multiple of 4. This needs no queue.
+    pub(super) fn filled<T: bytemuck::Pod>(
+        &self,
+        what: &'static str,
+        contents: &[T],
+        usage: BufferUsages,
+    ) -> Result<wgpu::Buffer> {
+        let bytes: &[u8] = bytemuck::cast_slice(contents);
+        bindings::check_binding_size(what, bytes.len() as u64, &self.limits)?;
+        let buffer = self.buffer(what, bytes.len() as u64, usage, true);
+        let mapped = buffer.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()));
+        mapped?.slice(..bytes.len()).copy_from_slice(bytes);
+        buffer.unmap();
+        Ok(buffer)
+    }
+
+    pub(super) fn dispatch(&self, step: &Step) -> Result<Dispatch> {
+        let resolved = bindings::resolve(step, &self.limits)?;
+        let params = self.filled("params", &resolved.params, BufferUsages::UNIFORM)?;
+        let mut bindings = vec![Binding { bytes: 0..params.size(), buffer: params, space: Space::Uniform }];
+        bindings.extend(resolved.bindings);
+
+        let source = resolved.header + &step.files.concat();
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let Pipeline { pipeline, layout } =
+            pipelines.entry(source).or_insert_with_key(|source| self.compile(step.label, source, &bindings)).clone();
+        drop(pipelines);
+
+        let entries: Vec<_> = (0..)
+            .zip(&bindings)
+            .map(|(binding, Binding { buffer, bytes, .. })| {
+                let size = wgpu::BufferSize::new(bytes.end - bytes.start);
+                let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: bytes.start, size });
+                wgpu::BindGroupEntry { binding, resource }
+            })
+            .collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: Some(step.label), layout: &layout, entries: &entries };
+        Ok(Dispatch { pipeline, bind_group: self.device.create_bind_group(&descriptor), workgroups: step.workgroups })
+    }
+
+    fn compile(&self, label: &str, source: &str, bindings: &[Binding]) -> Pipeline {
+        #[cfg(test)]
+        let source = (self.rewrite)(source.into());
+        let (device, label) = (&self.device, Some(label));
+        let entries: Vec<_> = (0..)
+            .zip(bindings)
+            .map(|(binding, Binding { space, .. })| {
+                let ty = match space {
+                    Space::Uniform => wgpu::BufferBindingType::Uniform,
+                    _ => wgpu::BufferBindingType::Storage { read_only: *space == Space::Read },
+                };
+                let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+                wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+            })
+            .collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let layouts = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&layouts)),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            }),
+            entry_point: Some("main"),
+            // The shaders clear what they read, with all their threads at once.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        Pipeline { pipeline, layout }
+    }
+}
+
+impl fmt::Debug for Generator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Generator").field("device", &self.device).finish_non_exhaustive()
+    }
+}

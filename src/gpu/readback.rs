@@ -1,0 +1,71 @@
+//! Brings bytes, and the report, back to the host.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use futures_intrusive::channel::shared::oneshot_channel;
+use wgpu::BufferUsages;
+
+use super::{
+    Generator,
+    step::{Space, Step},
+};
+use crate::{Error, Report, Result};
+
+/// Waits for all submitted work, and lends `take` a copy of `buffer`'s bytes.
+pub(super) async fn read<T>(
+    generator: &Generator,
+    queue: &wgpu::Queue,
+    buffer: &wgpu::Buffer,
+    take: impl FnOnce(&[u8]) -> T,
+) -> Result<T> {
+    let lost = |cause: &dyn ToString| Error::DeviceLost(cause.to_string());
+    let size = buffer.size() / 4 * 4;
+    let staging = generator.buffer("readback", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false);
+    let mut encoder = generator.device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
+    queue.submit([encoder.finish()]);
+
+    let (sender, receiver) = oneshot_channel();
+    staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+    // wgpu panics if the device is lost while it waits. In a browser this returns at once.
+    catch_unwind(AssertUnwindSafe(|| generator.device.poll(wgpu::PollType::wait_indefinitely())))
+        .map_err(|_| lost(&"it was lost while working"))?
+        .map_err(|error| lost(&error))?;
+    receiver.receive().await.ok_or_else(|| lost(&"the readback was dropped"))?.map_err(|error| lost(&error))?;
+    let bytes = staging.get_mapped_range(..).map_err(|error| lost(&error))?;
+    Ok(take(&bytes[..size as usize]))
+}
+
+/// The report, as shaders count it. The counts only grow, until they are cleared.
+#[derive(Clone, Debug)]
+pub(super) struct Counters(wgpu::Buffer);
+
+impl Counters {
+    pub fn new(generator: &Generator) -> Self {
+        Self(generator.buffer(
+            "report",
+            16,
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            false,
+        ))
+    }
+
+    /// Gives a shader `report`, and the place of each count in it.
+    pub fn part(&self) -> Step {
+        Step::default()
+            .constant("FALLBACKS", 0)
+            .constant("NON_FINITE_FACES", 1)
+            .constant("OUT_OF_RANGE_FACES", 2)
+            .variable("report", Space::ReadWrite, "array<atomic<u32>, 4>", &self.0)
+    }
+
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.0, 0, None);
+    }
+
+    pub async fn read(&self, generator: &Generator, queue: &wgpu::Queue) -> Result<Report> {
+        let counts: [u32; 4] = read(generator, queue, &self.0, bytemuck::pod_read_unaligned).await?;
+        let [fallbacks, non_finite_faces, out_of_range_faces, _] = counts.map(u64::from);
+        Ok(Report { fallbacks, non_finite_faces, out_of_range_faces, ..Report::default() })
+    }
+}

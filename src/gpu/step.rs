@@ -1,0 +1,157 @@
+//! The description of one dispatch. A path is a function that returns its steps.
+
+use std::ops::Range;
+
+use crate::{Error, Result, geometry::Elements};
+
+/// A file of `shaders/`, by name.
+macro_rules! shader {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))
+    };
+}
+pub(super) use shader;
+
+/// Workgroups in one row of a dispatch. Short rows waste few workgroups at the end.
+const ROW_WIDTH: u32 = 512;
+
+/// A dispatch, or a part of one: each piece of a shader brings its own files, values and buffers.
+#[derive(Clone, Default)]
+pub(super) struct Step {
+    pub label: &'static str,
+    pub files: Vec<&'static str>,
+    /// WGSL constants. Each different value compiles another pipeline, so these are for kinds.
+    pub constants: Vec<(&'static str, Value)>,
+    /// Members of the uniform `params`, for offsets and counts.
+    pub params: Vec<(&'static str, Value)>,
+    pub windows: Vec<Window>,
+    pub variables: Vec<Variable>,
+    pub lanes: u32,
+    pub workgroups: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Value {
+    Bool(bool),
+    U32(u32),
+    F32(f32),
+}
+
+impl From<u32> for Value {
+    fn from(value: u32) -> Self {
+        Self::U32(value)
+    }
+}
+
+impl From<f32> for Value {
+    fn from(value: f32) -> Self {
+        Self::F32(value)
+    }
+}
+
+/// Elements in one of the caller's buffers. A shader reads word `w` of element `e` as `name(e, w)`,
+/// and writes it with `set_name(e, w, value)`.
+#[derive(Clone)]
+pub(super) struct Window {
+    /// `None` if there is nothing to bind. The window then reads as zero.
+    pub buffer: Option<wgpu::Buffer>,
+    pub elements: Elements,
+    pub bytes: Range<u64>,
+    pub is_written: bool,
+}
+
+impl Window {
+    pub fn new(buffer: &wgpu::Buffer, elements: Elements) -> Result<Self> {
+        if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+            return Err(Error::MissingUsage { what: elements.what, usage: "STORAGE" });
+        }
+        let bytes = elements.range_within(buffer.size())?;
+        Ok(Self { buffer: (!bytes.is_empty()).then(|| buffer.clone()), elements, bytes, is_written: false })
+    }
+
+    pub fn absent(name: &'static str) -> Self {
+        let elements = Elements { what: name, offset: 0, stride: 4, count: 0, size: 4 };
+        Self { buffer: None, elements, bytes: 0..0, is_written: false }
+    }
+}
+
+/// One of our own buffers, bound whole.
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: &'static str,
+    pub wgsl_type: &'static str,
+    pub space: Space,
+    pub buffer: wgpu::Buffer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Space {
+    Uniform,
+    Read,
+    ReadWrite,
+}
+
+impl Step {
+    /// A shader whose workgroups have `lanes` threads.
+    pub fn new(label: &'static str, lanes: u32) -> Self {
+        Self { label, lanes, ..Self::default() }
+            .constant("LANES", lanes)
+            .constant("ROW_WIDTH", ROW_WIDTH)
+            .file(shader!("grid"))
+            .file(shader!("floats"))
+    }
+
+    pub fn with(mut self, part: &Self) -> Self {
+        self.files.extend(&part.files);
+        self.constants.extend(&part.constants);
+        self.params.extend(&part.params);
+        self.windows.extend_from_slice(&part.windows);
+        self.variables.extend_from_slice(&part.variables);
+        self
+    }
+
+    pub fn file(mut self, source: &'static str) -> Self {
+        self.files.push(source);
+        self
+    }
+
+    pub fn constant(mut self, name: &'static str, value: u32) -> Self {
+        self.constants.push((name, value.into()));
+        self
+    }
+
+    pub fn flag(mut self, name: &'static str, value: bool) -> Self {
+        self.constants.push((name, Value::Bool(value)));
+        self
+    }
+
+    pub fn param(mut self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.params.push((name, value.into()));
+        self
+    }
+
+    pub fn reads(mut self, window: Window) -> Self {
+        self.windows.push(window);
+        self
+    }
+
+    pub fn writes(self, window: Window) -> Self {
+        self.reads(Window { is_written: true, ..window })
+    }
+
+    pub fn variable(
+        mut self,
+        name: &'static str,
+        space: Space,
+        wgsl_type: &'static str,
+        buffer: &wgpu::Buffer,
+    ) -> Self {
+        self.variables.push(Variable { name, wgsl_type, space, buffer: buffer.clone() });
+        self
+    }
+
+    /// Dispatches at least `groups` workgroups, for `group_of` to number.
+    pub fn groups(self, groups: u32) -> Self {
+        Self { workgroups: [groups.min(ROW_WIDTH), groups.div_ceil(ROW_WIDTH)], ..self }
+    }
+}

@@ -1,0 +1,119 @@
+//! Generated meshes, for the tests and the benchmarks.
+#![allow(dead_code, reason = "each user takes a few")]
+
+use std::collections::HashMap;
+
+use wgpu_normals::Geometry;
+
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub positions: Vec<[f32; 3]>,
+    pub indices: Vec<u32>,
+}
+
+impl Mesh {
+    pub fn new(positions: &[[f32; 3]], indices: &[u32]) -> Self {
+        Self { positions: positions.to_vec(), indices: indices.to_vec() }
+    }
+
+    /// Rough hills, with y up.
+    pub fn grid(width: u32, depth: u32) -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
+        let position = |vertex: u32| {
+            let (x, z) = ((vertex % width) as f32, (vertex / width) as f32);
+            [x, 20.0 * (x / 37.0).sin() * (z / 53.0).cos() + random.f32(), z]
+        };
+        let cells = (0..width * (depth - 1)).filter(|vertex| vertex % width < width - 1);
+        let indices = cells.flat_map(|v| [v, v + width, v + 1, v + 1, v + width, v + width + 1]).collect();
+        Self { positions: (0..width * depth).map(position).collect(), indices }
+    }
+
+    /// A closed fan round vertex 0, whose rim takes `turns` turns at the given heights.
+    pub fn fan(faces: u32, turns: f64, mut height: impl FnMut() -> f32) -> Self {
+        let rim = (0..faces).map(|step| {
+            let (y, x) = (std::f64::consts::TAU * turns * f64::from(step) / f64::from(faces)).sin_cos();
+            [x as f32, y as f32, height()]
+        });
+        let indices = (0..faces).flat_map(|face| [0, 1 + face, 1 + (face + 1) % faces]).collect();
+        Self { positions: [[0.0; 3]].into_iter().chain(rim).collect(), indices }
+    }
+
+    /// The triangles of a PLY file.
+    #[cfg(feature = "formats")]
+    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, Box<dyn std::error::Error>> {
+        let bytes = std::fs::read(path)?;
+        let ply = wgpu_normals::formats::ply::Ply::parse(&bytes)?;
+        let geometry = ply.geometry()?;
+        let positions = (0..geometry.positions().len()).map(|v| geometry.positions().get(v).map(|c| c as f32));
+        let mut indices = Vec::new();
+        geometry
+            .faces()
+            .for_each(|face| indices.extend(face.windows(2).skip(1).flat_map(|pair| [face[0], pair[0], pair[1]])));
+        Ok(Self { positions: positions.collect(), indices })
+    }
+
+    pub fn geometry(&self) -> Geometry<'_> {
+        Geometry::new(&self.positions, &self.indices)
+    }
+
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.indices.as_chunks().0
+    }
+
+    pub fn moved(mut self, change: impl FnMut([f32; 3]) -> [f32; 3]) -> Self {
+        self.positions = self.positions.into_iter().map(change).collect();
+        self
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        self.indices.extend(other.indices.iter().map(|index| index + self.positions.len() as u32));
+        self.positions.extend(&other.positions);
+    }
+
+    pub fn repeated(&self, copies: u32) -> Self {
+        let mut all = Self::default();
+        for copy in 0..copies {
+            let [dx, dy, dz] = [copy % 4, copy / 4 % 4, copy / 16].map(|step| step as f32 / 4.0);
+            all.append(&self.clone().moved(|[x, y, z]| [x + dx, y + dy, z + dz]));
+        }
+        all
+    }
+
+    /// Four triangles for each, with the new vertices after the old.
+    pub fn subdivided(&self) -> Self {
+        let mut positions = self.positions.clone();
+        let mut midpoints = HashMap::new();
+        let mut midpoint = |a: u32, b: u32| {
+            *midpoints.entry((a.min(b), a.max(b))).or_insert_with(|| {
+                positions.push([0, 1, 2].map(|axis| positions[a as usize][axis].midpoint(positions[b as usize][axis])));
+                positions.len() as u32 - 1
+            })
+        };
+        let quarters = self.triangles().iter().flat_map(|&[a, b, c]| {
+            let (ab, bc, ca) = (midpoint(a, b), midpoint(b, c), midpoint(c, a));
+            [a, ab, ca, ab, b, bc, ca, bc, c, ab, bc, ca]
+        });
+        Self { indices: quarters.collect(), positions }
+    }
+
+    pub fn with_shuffled_triangles(mut self, seed: u64) -> Self {
+        fastrand::Rng::with_seed(seed).shuffle(self.indices.as_chunks_mut::<3>().0);
+        self
+    }
+
+    /// Both the vertices and the triangles in random order.
+    pub fn shuffled(&self, seed: u64) -> Self {
+        let mut new_of: Vec<u32> = (0..self.positions.len() as u32).collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut new_of);
+        let mut positions = self.positions.clone();
+        new_of.iter().zip(&self.positions).for_each(|(&new, &position)| positions[new as usize] = position);
+        let indices = self.indices.iter().map(|&index| new_of[index as usize]).collect();
+        Self { positions, indices }.with_shuffled_triangles(seed)
+    }
+
+    /// Every corner as a vertex of its own.
+    pub fn soup(&self) -> Self {
+        let positions = self.indices.iter().map(|&index| self.positions[index as usize]).collect();
+        Self { positions, indices: (0..self.indices.len() as u32).collect() }
+    }
+}

@@ -1,0 +1,137 @@
+//! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
+
+use wgpu_normals::{Faces, Geometry, Layout, Options, Output, Positions, Weight, cpu, normals, validate};
+
+use crate::{
+    conformance::{BOX_QUADS, box_corners},
+    meshes::Mesh,
+    oracle::{self, assert_near},
+    paths::{WEIGHTS, bits},
+};
+
+pub fn tests() -> Vec<libtest_mimic::Trial> {
+    crate::trials(
+        false,
+        crate::named![
+            unaligned_records_are_read_where_they_lie,
+            only_the_normals_of_a_vertex_buffer_change,
+            index_types_and_base_vertex,
+            the_bits_do_not_depend_on_the_threads,
+            a_polygon_counts_once_at_each_corner,
+            concave_and_repeated_corners,
+            triangles_given_as_polygons_meet_the_definition,
+            validate_finds_the_worst_vertex,
+        ],
+    )
+}
+
+fn unaligned_records_are_read_where_they_lie() {
+    fn spread<T: bytemuck::Pod>(items: &[T], gap: usize) -> (Vec<u8>, Layout) {
+        let bytes = items.iter().flat_map(|item| [&vec![0xFF; gap], bytemuck::bytes_of(item)].concat()).collect();
+        (bytes, Layout { offset: gap, stride: gap + size_of::<T>(), count: items.len() })
+    }
+    let mesh = Mesh::grid(150, 140);
+    let expected = spread(&normals(&mesh.positions, &mesh.indices).unwrap(), 5).0;
+    let (singles, single_layout) = spread(&mesh.positions, 3);
+    let (doubles, double_layout) =
+        spread(&mesh.positions.iter().map(|point| point.map(f64::from)).collect::<Vec<_>>(), 1);
+    let (indices, index_layout) = spread(mesh.triangles(), 1);
+    let faces = Faces::strided::<u32>(&indices, index_layout).unwrap();
+    for positions in
+        [Positions::strided::<f32>(&singles, single_layout), Positions::strided::<f64>(&doubles, double_layout)]
+    {
+        let (mut bytes, layout) = spread(&mesh.positions, 5);
+        let output = Output::strided(&mut bytes, layout).unwrap();
+        cpu::normals_into(&Geometry::from_views(positions.unwrap(), faces), output, &Options::default()).unwrap();
+        assert!(bytes == expected);
+    }
+}
+
+fn only_the_normals_of_a_vertex_buffer_change() {
+    let vertex = |x: f32, y: f32, normal: [f32; 3]| [[x, y, 0.0], normal].concat().into_iter().chain([7.0, 8.0]);
+    let triangle =
+        |normal| [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)].into_iter().flat_map(move |(x, y)| vertex(x, y, normal));
+    let mut slab: Vec<f32> = triangle([9.0; 3]).chain(triangle([9.0; 3])).collect();
+    let (positions, faces) =
+        (Layout { offset: 96, stride: 32, count: 3 }, Faces::triangles(&[3, 4, 5]).base_vertex(-3));
+    cpu::normals_in_place(bytemuck::cast_slice_mut(&mut slab), positions, 96 + 12, faces, &Options::default()).unwrap();
+    assert_eq!(slab, triangle([9.0; 3]).chain(triangle([0.0, 0.0, 1.0])).collect::<Vec<_>>());
+}
+
+fn index_types_and_base_vertex() {
+    let mesh = Mesh::grid(20, 20).soup();
+    let short: Vec<u16> = mesh.indices.iter().map(|&index| index as u16 + 1000).collect();
+    for faces in [Faces::unindexed(mesh.positions.len()), Faces::triangles(&short).base_vertex(-1000)] {
+        let found = cpu::normals(&Geometry::from_views(Positions::new(&mesh.positions), faces), &Options::default());
+        assert_eq!(found, normals(&mesh.positions, &mesh.indices));
+    }
+}
+
+fn the_bits_do_not_depend_on_the_threads() {
+    let mut mesh = Mesh::grid(401, 397);
+    mesh.append(&Mesh::grid(100, 100).shuffled(1));
+    mesh.append(&Mesh::fan(5000, 1.0, || 0.1));
+    mesh.positions[80_000][0] = f32::NAN;
+    for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
+        let results = [1, 2, 3, 16].map(|threads| {
+            let mut normals = vec![[0.0; 3]; mesh.positions.len()];
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let report = pool.install(|| cpu::normals_into(&mesh.geometry(), &mut normals, &options));
+            (bits(&normals).to_vec(), report)
+        });
+        assert!(results.iter().all(|result| *result == results[0]));
+    }
+}
+
+fn polygon_normals(positions: &[[f32; 3]], polygons: &[&[u32]], weight: Weight) -> Vec<[f32; 3]> {
+    let starts: Vec<_> = (0..=polygons.len()).map(|count| polygons[..count].concat().len() as u32).collect();
+    let indices = polygons.concat();
+    let geometry = Geometry::from_views(Positions::new(positions), Faces::polygons(&indices, &starts).unwrap());
+    let mut normals = vec![[0.0; 3]; positions.len()];
+    assert!(cpu::normals_into(&geometry, &mut normals, &Options::default().weight(weight)).unwrap().polygons_on_cpu);
+    normals
+}
+
+fn a_polygon_counts_once_at_each_corner() {
+    let quads = BOX_QUADS.each_ref().map(|quad| &quad[..]);
+    assert_near(polygon_normals(&box_corners(), &quads, Weight::Area)[7], [4.0, 2.0, 1.0]);
+    assert_near(polygon_normals(&box_corners(), &quads, Weight::Angle)[7], [1.0; 3]);
+    assert_near(polygon_normals(&box_corners(), &quads, Weight::Equal)[7], [1.0; 3]);
+}
+
+fn concave_and_repeated_corners() {
+    // An L of area 3, whose corner 3 has 270 degrees, and a wall with 90 degrees there.
+    let floor = [[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0]].map(|[x, y]| [x, y, 0.0]);
+    let positions = [&floor[..], &[[1.0, 1.0, 1.0]]].concat();
+    for (weight, expected) in
+        [(Weight::Area, [1.0, 0.0, 6.0]), (Weight::Angle, [1.0, 0.0, 3.0]), (Weight::Equal, [1.0, 0.0, 1.0])]
+    {
+        for wall in [&[3, 4, 6][..], &[3, 3, 4, 6], &[3, 4, 6, 3]] {
+            assert_near(polygon_normals(&positions, &[&[2, 3, 4, 5, 0, 1], wall, &[1, 2], &[]], weight)[3], expected);
+        }
+    }
+}
+
+fn triangles_given_as_polygons_meet_the_definition() {
+    let check = |(mesh, options): (Mesh, Options)| {
+        let starts: Vec<_> = (0..=mesh.triangles().len() as u32).map(|face| 3 * face).collect();
+        let faces = Faces::polygons(mesh.triangles().as_flattened(), &starts).unwrap();
+        let normals = cpu::normals(&Geometry::from_views(Positions::new(&mesh.positions), faces), &options).unwrap();
+        oracle::check(&mesh.geometry(), &options, &normals);
+    };
+    check((Mesh::grid(200, 200).shuffled(1), Options::default()));
+    crate::properties::for_all(500, (crate::properties::meshes(), crate::properties::options()), check);
+}
+
+fn validate_finds_the_worst_vertex() {
+    let mesh = Mesh::new(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0; 3]], &[0, 1, 2]);
+    let deviation = |normals: [[f32; 3]; 4]| validate(&mesh.geometry(), &normals, &Options::default()).unwrap();
+    let found = deviation([[0.0, 0.0, 2.0], [0.0, 1.0, 1.0], [0.0, 0.0, 1.0], [-0.0; 3]]);
+    assert_eq!(found.worst_vertex, Some(1));
+    assert!(
+        (found.worst_angle.to_degrees() - 45.0).abs() < 1e-9 && (found.mean_angle.to_degrees() - 11.25).abs() < 1e-9
+    );
+    for bad in [[0.0; 3], [f32::NAN; 3]] {
+        assert_eq!(deviation([[0.0, 0.0, 1.0], [0.0, 1.0, 1.0], bad, [0.0; 3]]).worst_vertex, Some(2));
+    }
+}

@@ -1,0 +1,52 @@
+//! Every integration test. Those that need an adapter are ignored where there is none, and
+//! `tests/run` includes ignored tests, so that there they fail.
+
+mod allocation;
+mod cli;
+mod conformance;
+mod cpu;
+mod device;
+#[path = "../common/meshes.rs"]
+mod meshes;
+mod misuse;
+mod oracle;
+mod paths;
+mod ply;
+mod properties;
+mod resident;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// The named functions, as `(name, function)`.
+macro_rules! named {
+    ($($function:ident),* $(,)?) => {
+        [$((concat!(module_path!(), "::", stringify!($function)), $function as _)),*]
+    };
+}
+pub(crate) use named;
+
+pub fn trial(name: &str, needs_adapter: bool, test: impl FnOnce() + Send + 'static) -> Trial {
+    let run = move || {
+        test();
+        Ok(())
+    };
+    Trial::test(name.trim_start_matches("suite::"), run).with_ignored_flag(needs_adapter && !device::is_available())
+}
+
+pub fn trials<const N: usize>(needs_adapter: bool, tests: [(&str, fn()); N]) -> Vec<Trial> {
+    tests.map(|(name, test)| trial(name, needs_adapter, test)).into()
+}
+
+fn main() -> std::process::ExitCode {
+    let modules = [
+        allocation::tests,
+        cli::tests,
+        conformance::tests,
+        cpu::tests,
+        misuse::tests,
+        ply::tests,
+        properties::tests,
+        resident::tests,
+    ];
+    libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit_code()
+}
