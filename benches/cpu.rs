@@ -8,7 +8,7 @@ use std::time::Duration;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use glam::Vec3;
 use meshes::Mesh;
-use wgpu_normals::{Options, Weight, cpu};
+use wgpu_normals::{Heightfield, Options, Plan, Positions, Weight, cpu};
 
 fn plain_glam_loop(mesh: &Mesh) -> Vec<Vec3> {
     let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
@@ -45,12 +45,31 @@ fn normals(criterion: &mut Criterion) {
                 bencher.iter(|| cpu::normals_into(&mesh.geometry(), &mut output, &Options::default().weight(weight)));
             });
         }
+        let build = || Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
+        let plan = build();
+        println!(
+            "{name}: the plan takes {:.1} bytes a vertex",
+            plan.size_in_bytes() as f64 / mesh.positions.len() as f64
+        );
+        group.bench_function("build a plan", |bencher| bencher.iter(build));
+        group.bench_function("through a plan", |bencher| {
+            bencher.iter(|| plan.normals_into(Positions::new(&mesh.positions), &mut output, &Options::default()));
+        });
     }
+}
+
+fn heightfield(criterion: &mut Criterion) {
+    let heights: Vec<_> = Mesh::grid(1001, 1001).positions.iter().map(|position| position[1]).collect();
+    let mut output = vec![[0.0; 3]; heights.len()];
+    criterion.bench_function("grid 2M/heightfield", |bencher| {
+        bencher
+            .iter(|| cpu::heightfield_into(&Heightfield::new(1001, 1001), &heights, &mut output, &Options::default()));
+    });
 }
 
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = normals
+    targets = normals, heightfield
 }
 criterion_main!(benches);

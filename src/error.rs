@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -9,6 +11,14 @@ pub enum Error {
     /// A face in host memory names a vertex that does not exist.
     #[error("face {face} has index {index}, but there are {vertex_count} vertices")]
     IndexOutOfRange { face: usize, index: u32, vertex_count: usize },
+
+    /// A vertex, triangle or chunk was named that is not there.
+    #[error("{what} {index} does not exist: there are {count}")]
+    DoesNotExist { what: &'static str, index: usize, count: usize },
+
+    /// A region of a heightfield reaches outside it.
+    #[error("the region's {what} {region:?} are not inside the field's {allowed:?}")]
+    RegionOutside { what: &'static str, region: Range<i64>, allowed: Range<i64> },
 
     /// Data would reach past the end of its buffer or slice.
     #[error("{what}: the range ends at byte {end}, past the end of its {size}-byte buffer")]
@@ -72,6 +82,17 @@ impl Error {
             return Ok(());
         }
         Err(Self::TooLarge { what, needed, allowed, limit })
+    }
+
+    pub(crate) fn check_vertex_count(count: usize) -> Result<()> {
+        Self::check_limit("vertices", count as u64, u32::MAX.into(), "32-bit indices")
+    }
+
+    pub(crate) fn check_exists(what: &'static str, index: usize, count: usize) -> Result<()> {
+        if index < count {
+            return Ok(());
+        }
+        Err(Self::DoesNotExist { what, index, count })
     }
 
     pub(crate) fn require(holds: bool, what: &'static str, requirement: &'static str) -> Result<()> {

@@ -21,16 +21,21 @@ pub mod formats;
 mod geometry;
 #[cfg(feature = "wgpu-31")]
 pub mod gpu;
+mod heightfield;
 mod options;
 mod parallel;
+mod recycle;
 mod report;
+mod topology;
 
 pub use cpu::validate::{Deviation, validate};
 pub use error::{Error, Result};
 pub use format::Format;
-pub use geometry::{Faces, Geometry, Index, Layout, Output, Positions, Scalar};
+pub use geometry::{Element, Faces, Geometry, Index, Layout, Output, Positions, Scalar};
+pub use heightfield::{Apron, Diagonal, Heightfield, Region, Up};
 pub use options::{Options, Weight, Winding};
 pub use report::Report;
+pub use topology::plan::{Dirty, Plan};
 
 /// One area-weighted unit normal for each position, computed on the CPU.
 ///

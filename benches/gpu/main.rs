@@ -2,15 +2,16 @@
 
 #[path = "../../tests/common/meshes.rs"]
 mod meshes;
+mod terrain;
 mod timer;
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Instant};
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
 use meshes::Mesh;
 use timer::Timer;
-use wgpu_normals::{Options, gpu, validate};
+use wgpu_normals::{Options, Plan, gpu, validate};
 
 #[derive(Parser)]
 struct Args {
@@ -31,6 +32,7 @@ fn main() -> Result<()> {
     for side in [256, 512, 1024, 2048, 4096] {
         run(&format!("grid {side}"), Mesh::grid(side, side))?;
     }
+    terrain::run(&timer)?;
     if let Some(path) = &args.scan {
         let scan = Mesh::load(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
         run("scan x32", scan.repeated(32))?;
@@ -65,6 +67,12 @@ fn time_mesh(timer: &Timer, name: &str, mesh: &Mesh, args: &Args) -> Result<()> 
         Ok(())
     };
     measure("scatter", &|output| timer.generator.normals(&geometry, output, &options))?;
+    let start = Instant::now();
+    let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len())?;
+    let planned = geometry.clone().planned(&timer.generator.upload_plan(&plan)?);
+    let (taken, size) = (start.elapsed(), plan.size_in_bytes() as f64 / mesh.positions.len() as f64);
+    measure("plan", &|output| timer.generator.normals(&planned, output, &options))?;
+    println!("  the plan took {taken:.1?} to build and upload, and has {size:.1} bytes a vertex");
 
     if let Some(folder) = &args.export {
         fs::write(folder.join(format!("{name}.positions")), bytemuck::cast_slice(&mesh.positions))?;

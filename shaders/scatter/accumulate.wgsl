@@ -75,14 +75,14 @@ fn carry(added: Added) {
 }
 
 @compute @workgroup_size(LANES)
-fn main(thread: Thread) {
-    if group_of(thread) * LANES >= counts.triangles {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if group_number(group) * LANES >= counts.triangles {
         return;
     }
-    let triangle = triangle_at(min(item_of(thread), counts.triangles - 1));
+    let triangle = triangle_at(min(item_number(group, lane), counts.triangles - 1));
     let vertices = triangle.vertices;
     var found = terms(vertices);
-    if item_of(thread) >= counts.triangles {
+    if item_number(group, lane) >= counts.triangles {
         found = Terms();
     } else if !triangle.in_range {
         found = Terms();
@@ -91,7 +91,7 @@ fn main(thread: Thread) {
         atomicAdd(&report[NON_FINITE_FACES], 1);
     }
     let amounts = array(quantize(found.a, vertices.x), quantize(found.b, vertices.y), quantize(found.c, vertices.z));
-    let low_cells = thread.lane + vec3u(0, 1, 2) * LANES;
+    let low_cells = lane + vec3u(0, 1, 2) * LANES;
     let high_cells = low_cells + 3 * LANES;
     claim_seats(vertices);
     clear(low_cells);

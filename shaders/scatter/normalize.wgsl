@@ -23,9 +23,13 @@ fn take_sum(vertex: u32) -> vec3f {
 }
 
 @compute @workgroup_size(LANES)
-fn main(thread: Thread) {
-    let vertex = item_of(thread);
-    if vertex < counts.vertices {
-        finish(vertex, take_sum(vertex));
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let vertex = item_number(group, lane);
+    if vertex >= counts.vertices {
+        return;
+    }
+    let sum = take_sum(vertex);
+    if vertex < params.written {
+        finish(vertex, sum);
     }
 }

@@ -43,14 +43,14 @@ fn flush(seat: u32) {
 }
 
 @compute @workgroup_size(LANES)
-fn main(thread: Thread) {
-    let start = group_of(thread) * 2 * LANES;
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let start = group_number(group) * 2 * LANES;
     if start >= counts.triangles {
         return;
     }
-    let first = corners_of(start + thread.lane);
-    let second = corners_of(start + thread.lane + LANES);
-    let seats = thread.lane + vec4u(0, 1, 2, 3) * LANES;
+    let first = corners_of(start + lane);
+    let second = corners_of(start + lane + LANES);
+    let seats = lane + vec4u(0, 1, 2, 3) * LANES;
     claim_seats(first.vertices);
     claim_seats(second.vertices);
     atomicStore(&seated_exponents[seats.x], 0);

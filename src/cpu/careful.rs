@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use super::{recycle, schedule::Run};
-use crate::{Geometry, Options, Output, Positions, Report, Weight};
+use super::quantity::Reducer;
+use crate::{Geometry, Options, Output, Positions, Report, Weight, recycle::recycled, topology::schedule::Run};
 
 /// A vector, and the size of the numbers that it was rounded from.
 #[derive(Clone, Copy, Default)]
@@ -52,9 +52,9 @@ fn face(a: DVec3, b: DVec3, c: DVec3) -> Sum {
     Sum { vector: left - right, scale: left.abs().max(right.abs()).max((left - right).abs()).max_element() }
 }
 
-/// Calls `add` with each corner's vertex and term. Returns false if a position is not finite.
+/// Calls `add` with each corner's number and term. Returns false if a position is not finite.
 #[inline]
-fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: impl FnMut(u32, Sum)) -> bool {
+fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: impl FnMut(usize, Sum)) -> bool {
     let &[first, second, ref rest @ ..] = corners else {
         return true;
     };
@@ -77,21 +77,21 @@ fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: im
         fan = fan.times(fan.vector.length_recip());
     }
     if weight == Weight::Angle {
-        corner_angles(corners, point, fan.vector, |vertex, angle| add(vertex, fan.times(angle)));
+        corner_angles(corners, point, fan.vector, |corner, angle| add(corner, fan.times(angle)));
         return true;
     }
     // Some files write a triangle as a quad with one corner repeated.
     let mut previous = corners[corners.len() - 1];
-    for &vertex in corners {
+    for (corner, &vertex) in corners.iter().enumerate() {
         if std::mem::replace(&mut previous, vertex) != vertex {
-            add(vertex, fan);
+            add(corner, fan);
         }
     }
     true
 }
 
 /// The interior angle at each corner. Corners that coincide have the angle of the whole group.
-fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, mut add: impl FnMut(u32, f64)) {
+fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, mut add: impl FnMut(usize, f64)) {
     let vertex = |corner: usize| corners[corner % corners.len()];
     let edge_after = |corner: usize| point(vertex(corner + 1)) - point(vertex(corner));
     let Some(start) = (0..corners.len()).find(|&corner| edge_after(corner) != DVec3::ZERO) else {
@@ -111,83 +111,58 @@ fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, m
         };
         let angle = sine.atan2(ahead.dot(back));
         for member in (group..=corner).filter(|&member| vertex(member) != vertex(member - 1)) {
-            add(vertex(member), if is_reflex { TAU - angle } else { angle });
+            add(member % corners.len(), if is_reflex { TAU - angle } else { angle });
         }
         (back, group) = (-ahead, corner + 1);
-    }
-}
-
-/// Adds a face to the sums of those vertices that `slot` has a place for.
-#[inline]
-fn add_face(
-    geometry: &Geometry<'_>,
-    corners: &[u32],
-    weight: Weight,
-    slot: impl Fn(u32) -> Option<usize>,
-    sums: &mut [Sum],
-    report: &mut Report,
-) {
-    let is_finite = terms(&geometry.positions, corners, weight, |vertex, term| {
-        if let Some(slot) = slot(vertex) {
-            sums[slot].add(term);
-        }
-    });
-    // Every run that the face touches sees it. The one with its least vertex counts it.
-    if !is_finite && corners.iter().min().and_then(|&vertex| slot(vertex)).is_some() {
-        report.non_finite_faces += 1;
     }
 }
 
 /// The normals of a run of a polygon mesh.
 pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, mut output: Output<'_>, options: &Options) -> Report {
     let mut report = Report { polygons_on_cpu: true, ..Report::default() };
-    let slot = |vertex: u32| run.vertices.contains(&vertex).then(|| (vertex - run.vertices.start) as usize);
-    recycle::with(&recycle::CAREFUL_SUMS, |sums| {
-        sums.resize(output.len(), Sum::default());
-        for (block, span) in run.blocks() {
-            geometry.faces.for_each_in(block, |corners| {
-                if run.contains(span) || corners.iter().any(|&vertex| slot(vertex).is_some()) {
-                    add_face(geometry, corners, options.weight, slot, sums, &mut report);
+    let mut sums = recycled!(Sum);
+    sums.resize(output.len(), Sum::default());
+    for (block, span) in run.blocks() {
+        geometry.faces.for_each_in(block, |corners| {
+            if !run.contains(span) && corners.iter().all(|&vertex| run.place(vertex).is_none()) {
+                return;
+            }
+            let is_finite = terms(&geometry.positions, corners, options.weight, |corner, term| {
+                if let Some(place) = run.place(corners[corner]) {
+                    sums[place].add(term);
                 }
             });
-        }
-        output.store(sums.iter().map(|sum| sum.finish(options, &mut report)));
-    });
+            // Every run that the face touches sees it. The one with its least vertex counts it.
+            if !is_finite && corners.iter().min().and_then(|&vertex| run.place(vertex)).is_some() {
+                report.non_finite_faces += 1;
+            }
+        });
+    }
+    output.store(sums.iter().map(|sum| sum.finish(options, &mut report)));
     report
 }
 
 /// Recomputes the `normals` of a run at the places in `doubts`, which are in increasing order.
-pub fn redo(geometry: &Geometry<'_>, run: &Run<'_>, doubts: &[u32], normals: &mut [Vec4], options: &Options) -> Report {
+pub fn redo(
+    positions: &Positions<'_>,
+    reducer: &impl Reducer,
+    doubts: &[u32],
+    normals: &mut [Vec4],
+    options: &Options,
+) -> Report {
     let mut report = Report::default();
-    if doubts.is_empty() {
-        return report;
-    }
-    let start = run.vertices.start;
-    recycle::with(&recycle::CAREFUL_SUMS, |sums| {
-        recycle::with(&recycle::MARKS, |marks| {
-            sums.resize(doubts.len(), Sum::default());
-            // A doubted vertex's place in the list, from one. The last mark stands for all other runs.
-            marks.resize(normals.len() + 1, 0);
-            (1..).zip(doubts).for_each(|(mark, &place)| marks[place as usize] = mark);
-            let (marks, last) = (&marks[..=normals.len()], normals.len());
-            let mark = |vertex: u32| marks[(vertex.wrapping_sub(start) as usize).min(last)];
-            let slot = |vertex: u32| (mark(vertex) as usize).checked_sub(1);
-            let mut decoded = None;
-            for (block, span) in run.blocks() {
-                let next_doubt = doubts.get(doubts.partition_point(|&place| start + place < span.start));
-                if next_doubt.is_none_or(|&place| start + place >= span.end) {
-                    continue;
-                }
-                for triangle @ &[a, b, c] in geometry.faces.triangles_in(block, &mut decoded) {
-                    if mark(a) | mark(b) | mark(c) != 0 {
-                        add_face(geometry, triangle, options.weight, slot, sums, &mut report);
-                    }
-                }
+    let mut sums = recycled!(Sum);
+    sums.resize(doubts.len(), Sum::default());
+    reducer.for_each_face_at(doubts, |triangle, slots, is_counted| {
+        let is_finite = terms(positions, triangle, options.weight, |corner, term| {
+            if let Some(slot) = slots[corner] {
+                sums[slot].add(term);
             }
-            for (&place, sum) in doubts.iter().zip(sums) {
-                normals[place as usize] = sum.finish(options, &mut report);
-            }
-        })
+        });
+        report.non_finite_faces += u64::from(is_counted && !is_finite);
     });
+    for (&place, sum) in doubts.iter().zip(sums.iter()) {
+        normals[place as usize] = sum.finish(options, &mut report);
+    }
     report
 }

@@ -1,17 +1,15 @@
 //! Normals in plain `f32`, each sum with a bound on its rounding error in the fourth lane.
 //! The few sums that are small against their bound are redone by `careful`.
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3A, Vec4, Vec4Swizzles};
 
 use super::{
     access::{Access, Doubles, Singles},
     careful,
     lanes::{Lanes, angle, with_best_instructions},
-    recycle,
-    scatter::{Quantity, scatter},
-    schedule::{self, Run},
+    quantity::{Quantity, Reducer},
 };
-use crate::{Geometry, Options, Output, Report, Result, Weight};
+use crate::{Options, Output, Positions, Report, Weight, recycle::recycled};
 
 /// A bound grows by an eighth with each addition, which covers that addition's rounding. So it
 /// stays a true bound at any valence, with no count beside it: the error is under 2^-22 of it.
@@ -32,6 +30,8 @@ struct Normal<A, const WEIGHT: u8>(A);
 
 impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     type Sum = Vec4;
+
+    const SUMS_RINGS: bool = WEIGHT == AREA;
 
     #[inline(always)]
     fn terms(self, triangles: &[[u32; 3]; 4]) -> [[Vec4; 4]; 3] {
@@ -57,47 +57,54 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     fn add(sum: Vec4, term: Vec4) -> Vec4 {
         sum * GROWTH + term
     }
+
+    /// Each edge is taken once, for two faces. A ring is too short for its bound to need growth.
+    #[inline(always)]
+    fn ring_sum(self, centre: u32, head: [u32; 8], tail: impl Iterator<Item = u32>) -> Vec4 {
+        let centre = self.0.point(centre);
+        let mut previous = A::edge(centre, self.0.point(head[0]));
+        // The cross products are summed as z, x, y, which saves a shuffle for each.
+        let (mut turned, mut squares) = (Vec4::ZERO, previous * previous);
+        let mut advance = |neighbour: u32| {
+            let edge = A::edge(centre, self.0.point(neighbour));
+            turned += previous * edge.yzxw() - previous.yzxw() * edge;
+            (squares, previous) = (squares + edge * edge, edge);
+        };
+        head[1..].iter().for_each(|&neighbour| advance(neighbour));
+        tail.for_each(advance);
+        turned.yzxw().with_w(2.0 * Vec3A::from_vec4(squares).element_sum())
+    }
 }
 
-pub fn generate(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
-    let work = |run: &Run<'_>, output: Output<'_>| {
-        if geometry.faces.are_polygons() {
-            return careful::polygons(geometry, run, output, options);
-        }
-        recycle::with(&recycle::SUMS, |sums| triangles(geometry, run, sums, output, options))
-    };
-    schedule::for_runs(&geometry.faces, geometry.positions.len(), output, &work)
-}
-
-fn triangles(
-    geometry: &Geometry<'_>,
-    run: &Run<'_>,
-    sums: &mut Vec<Vec4>,
+/// The normals of the reducer's run of vertices.
+pub fn generate(
+    positions: &Positions<'_>,
+    reducer: &impl Reducer,
     mut output: Output<'_>,
     options: &Options,
 ) -> Report {
-    fn add<A: Access>(access: A, geometry: &Geometry<'_>, run: &Run<'_>, sums: &mut [Vec4], weight: Weight) {
+    fn reduce<A: Access>(access: A, reducer: &impl Reducer, sums: &mut [Vec4], weight: Weight) {
         match weight {
-            Weight::Area => scatter(Normal::<A, AREA>(access), &geometry.faces, run, sums),
-            Weight::Angle => scatter(Normal::<A, ANGLE>(access), &geometry.faces, run, sums),
-            Weight::Equal => scatter(Normal::<A, EQUAL>(access), &geometry.faces, run, sums),
+            Weight::Area => reducer.reduce(Normal::<A, AREA>(access), sums),
+            Weight::Angle => reducer.reduce(Normal::<A, ANGLE>(access), sums),
+            Weight::Equal => reducer.reduce(Normal::<A, EQUAL>(access), sums),
         }
     }
-    let len = output.len();
+    let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), output.len());
     sums.resize(len.next_multiple_of(4), Vec4::ZERO);
-    if geometry.positions.is_f64 {
-        add(Doubles(geometry.positions), geometry, run, &mut sums[..len], options.weight);
+    if positions.is_f64 {
+        reduce(Doubles(*positions), reducer, &mut sums[..len], options.weight);
     } else {
-        add(Singles(geometry.positions), geometry, run, &mut sums[..len], options.weight);
+        reduce(Singles(*positions), reducer, &mut sums[..len], options.weight);
     }
-    let report = recycle::with(&recycle::DOUBTS, |doubts| {
-        let unused = with_best_instructions(
-            #[inline(always)]
-            || finish(sums, len, doubts, options),
-        );
-        let redone = careful::redo(geometry, run, doubts, &mut sums[..len], options);
-        redone + Report { fallbacks: unused, ..Report::default() }
-    });
+    let fallbacks = with_best_instructions(
+        #[inline(always)]
+        || finish(&mut sums, len, &mut doubts, options),
+    );
+    let mut report = Report { fallbacks, ..Report::default() };
+    if !doubts.is_empty() {
+        report = report + careful::redo(positions, reducer, &doubts, &mut sums, options);
+    }
     output.store(sums.iter().copied());
     report
 }
@@ -113,8 +120,8 @@ fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, options: &Option
         let length = sum.length();
         let is_in_range = length.cmpge(Vec4::splat(1e-15)) & length.cmple(Vec4::splat(1e15));
         let is_plain = is_in_range & length.cmpge(bound * TRUSTED);
-        // Adding zero turns -0 into +0.
-        let originals = std::mem::replace(four, (sum * (sign / length)).map(|c| c + 0.0).join(Vec4::ZERO));
+        // Dividing makes a normal along an axis exact, and adding zero turns -0 into +0.
+        let originals = std::mem::replace(four, sum.map(|c| c / (sign * length) + 0.0).join(Vec4::ZERO));
         if is_plain.all() {
             continue;
         }
@@ -122,7 +129,7 @@ fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, options: &Option
             let (sum, bound) = (Vec3A::from_vec4(originals[lane]), originals[lane].w);
             let length = (sum / bound).length();
             four[lane] = if length >= TRUSTED && bound >= LEAST_BOUND {
-                (sum / bound * (sign / length) + 0.0).extend(0.0)
+                (sum / bound / (sign * length) + 0.0).extend(0.0)
             } else {
                 if bound == 0.0 {
                     unused += 1

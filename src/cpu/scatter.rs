@@ -1,35 +1,60 @@
 //! Adds the terms of triangles into the sums of one run of vertices.
 
-use super::{lanes::with_best_instructions, schedule::Run};
-use crate::Faces;
-
-/// What is summed at each vertex.
-pub trait Quantity: Copy + Sync {
-    type Sum: Copy;
-
-    /// For each corner, its term in each of four triangles.
-    fn terms(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3];
-
-    fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum;
-}
+use super::{
+    lanes::with_best_instructions,
+    quantity::{Quantity, Reducer},
+};
+use crate::{Faces, recycle::recycled, topology::schedule::Run};
 
 /// A bit for each corner of four triangles.
 const ALL_CORNERS: u32 = (1 << 12) - 1;
 
-/// `sums` holds one sum for each vertex of the run.
-pub fn scatter<Q: Quantity>(quantity: Q, faces: &Faces<'_>, run: &Run<'_>, sums: &mut [Q::Sum]) {
-    let first = run.vertices.start;
-    let mut decoded = None;
-    for (block, span) in run.blocks() {
-        let (fours, rest) = faces.triangles_in(block, &mut decoded).as_chunks::<4>();
-        if run.contains(span) {
-            add_fours::<Q, true>(quantity, fours, ALL_CORNERS, first, sums);
-        } else {
-            add_fours::<Q, false>(quantity, fours, ALL_CORNERS, first, sums);
+pub struct Scatter<'a> {
+    pub faces: &'a Faces<'a>,
+    pub run: Run<'a>,
+}
+
+impl Reducer for Scatter<'_> {
+    fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
+        let first = self.run.vertices.start;
+        let mut decoded = None;
+        for (block, span) in self.run.blocks() {
+            let (fours, rest) = self.faces.triangles_in(block, &mut decoded).as_chunks::<4>();
+            if self.run.contains(span) {
+                add_fours::<Q, true>(quantity, fours, ALL_CORNERS, first, sums);
+            } else {
+                add_fours::<Q, false>(quantity, fours, ALL_CORNERS, first, sums);
+            }
+            if let Some(&last) = rest.last() {
+                let padded = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&last));
+                add_fours::<Q, false>(quantity, &[padded], (1 << (3 * rest.len())) - 1, first, sums);
+            }
         }
-        if let Some(&last) = rest.last() {
-            let padded = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&last));
-            add_fours::<Q, false>(quantity, &[padded], (1 << (3 * rest.len())) - 1, first, sums);
+    }
+
+    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool)) {
+        let (first, len) = (self.run.vertices.start, self.run.vertices.len());
+        // A vertex's position in `places`, from one. The last mark stands for all other runs.
+        let mut marks = recycled!(u32);
+        marks.resize(len + 1, 0);
+        (1..).zip(places).for_each(|(mark, &place)| marks[place as usize] = mark);
+        let marks = &marks[..=len];
+        let mark = |vertex: u32| marks[(vertex.wrapping_sub(first) as usize).min(len)];
+        let mut decoded = None;
+        for (block, span) in self.run.blocks() {
+            let next_place = places.get(places.partition_point(|&place| first + place < span.start));
+            if next_place.is_none_or(|&place| first + place >= span.end) {
+                continue;
+            }
+            for triangle @ &[a, b, c] in self.faces.triangles_in(block, &mut decoded) {
+                if mark(a) | mark(b) | mark(c) != 0 {
+                    visit(
+                        triangle,
+                        triangle.map(|vertex| (mark(vertex) as usize).checked_sub(1)),
+                        mark(a.min(b).min(c)) != 0,
+                    );
+                }
+            }
         }
     }
 }

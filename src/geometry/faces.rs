@@ -104,6 +104,10 @@ impl<'a> Faces<'a> {
         matches!(self.kind, Kind::Polygons { .. })
     }
 
+    pub(crate) fn require_triangles(&self) -> Result<()> {
+        Error::require(!self.are_polygons(), "the faces", "triangles")
+    }
+
     pub(crate) fn block_count(&self) -> usize {
         self.count.div_ceil(BLOCK)
     }

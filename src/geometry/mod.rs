@@ -10,7 +10,7 @@ pub use faces::{Faces, Index};
 #[cfg(feature = "wgpu-31")]
 pub(crate) use layout::Elements;
 pub use layout::Layout;
-pub use output::Output;
+pub use output::{Element, Output};
 pub use positions::{Positions, Scalar};
 
 use crate::{Error, Result};
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub struct Geometry<'a> {
     pub(crate) positions: Positions<'a>,
     pub(crate) faces: Faces<'a>,
+    pub(crate) written: usize,
 }
 
 impl<'a> Geometry<'a> {
@@ -35,7 +36,14 @@ impl<'a> Geometry<'a> {
 
     /// Any positions with any faces: strided, or polygons.
     pub fn from_views(positions: Positions<'a>, faces: Faces<'a>) -> Self {
-        Self { positions, faces }
+        Self { positions, faces, written: positions.len() }
+    }
+
+    /// Gives normals to only the first `count` vertices, so the output is that long. The others
+    /// still shape them: a chunk can carry its neighbours' border triangles.
+    #[must_use]
+    pub fn write_first(self, count: usize) -> Self {
+        Self { written: count, ..self }
     }
 
     /// The positions.
@@ -49,9 +57,8 @@ impl<'a> Geometry<'a> {
     }
 
     /// Checks everything but the values of the indices.
-    pub(crate) fn check(&self, output_len: usize) -> Result<()> {
-        let vertices = self.positions.len();
-        Error::check_limit("vertices", vertices as u64, u32::MAX.into(), "32-bit indices")?;
-        Error::check_length("output elements", vertices, output_len)
+    pub(crate) fn check(&self) -> Result<()> {
+        Error::check_vertex_count(self.positions.len())?;
+        Error::require(self.written <= self.positions.len(), "the vertices to write", "no more than the geometry has")
     }
 }

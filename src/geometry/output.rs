@@ -1,38 +1,91 @@
-use glam::Vec4;
+use std::ops::Range;
+
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::Layout;
-use crate::{Report, Result, parallel};
+use crate::{Error, Format, Report, Result, parallel};
 
 /// Where to write one vector for each vertex. Bytes between the vectors are never touched.
+///
+/// A slice, array or `Vec` of any [`Element`] converts into one.
 #[derive(Debug)]
 pub struct Output<'a> {
     bytes: &'a mut [u8],
     stride: usize,
     count: usize,
+    format: Format,
+}
+
+/// An array that holds one vector.
+pub trait Element: bytemuck::Pod {
+    /// The format that it holds.
+    const FORMAT: Format;
+}
+
+impl Element for [f32; 3] {
+    const FORMAT: Format = Format::Float32x3;
+}
+
+impl Element for [i16; 4] {
+    const FORMAT: Format = Format::Snorm16x4;
+}
+
+impl Element for [i8; 4] {
+    const FORMAT: Format = Format::Snorm8x4;
+}
+
+impl Element for [i16; 2] {
+    const FORMAT: Format = Format::Octahedral;
 }
 
 impl<'a> Output<'a> {
-    /// Three floats among other data, in native byte order.
+    /// Vectors among other data, in native byte order.
     ///
     /// # Errors
     /// If the layout's elements overlap, or reach past the end of `bytes`.
-    pub fn strided(bytes: &'a mut [u8], layout: Layout) -> Result<Self> {
-        let range = layout.range("output", 12, bytes.len())?;
-        Ok(Self { bytes: &mut bytes[range], stride: layout.stride, count: layout.count })
+    pub fn strided(bytes: &'a mut [u8], layout: Layout, format: Format) -> Result<Self> {
+        let range = layout.range("output", format.size(), bytes.len())?;
+        Ok(Self { bytes: &mut bytes[range], stride: layout.stride, count: layout.count, format })
     }
 
     pub(crate) fn len(&self) -> usize {
         self.count
     }
 
+    pub(crate) fn check_for_normals(&self, count: usize) -> Result<()> {
+        Error::require(Format::FOR_NORMALS.contains(&self.format), "output", Format::FOR_NORMALS_NAMED)?;
+        Error::check_length("output elements", count, self.count)
+    }
+
+    /// The elements in `range`, which is not empty.
+    pub(crate) fn part(&mut self, range: Range<usize>) -> Output<'_> {
+        let bytes = &mut self.bytes[range.start * self.stride..(range.end - 1) * self.stride + self.format.size()];
+        Output { bytes, count: range.len(), ..*self }
+    }
+
     /// Writes the first vectors.
     #[inline]
     pub(crate) fn store(&mut self, values: impl IntoIterator<Item = Vec4>) {
-        let store =
-            |(element, value): (&mut [u8], Vec4)| element[..12].copy_from_slice(&bytemuck::bytes_of(&value)[..12]);
-        match self.stride {
-            12 => self.bytes.chunks_exact_mut(12).zip(values).for_each(store),
-            stride => self.bytes.chunks_mut(stride).zip(values).for_each(store),
+        match self.format {
+            Format::Snorm16x4 => self.store_as(values, |value| snorm(value, i16::MAX).map(|step| step as i16)),
+            Format::Snorm8x4 => self.store_as(values, |value| snorm(value, i8::MAX).map(|step| step as i8)),
+            Format::Octahedral => self.store_as(values, |value| {
+                let [x, y, ..] = snorm(octahedral(value).extend(0.0).extend(0.0), i16::MAX);
+                [x as i16, y as i16]
+            }),
+            _ => self.store_as(values, |value| value.truncate()),
+        }
+    }
+
+    #[inline(always)]
+    fn store_as<T: bytemuck::Pod>(&mut self, values: impl IntoIterator<Item = Vec4>, pack: impl Fn(Vec4) -> T) {
+        let store = |(element, value): (&mut [u8], Vec4)| {
+            element[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&pack(value)))
+        };
+        if self.stride == size_of::<T>() {
+            self.bytes.chunks_exact_mut(size_of::<T>()).zip(values).for_each(store);
+        } else {
+            self.bytes.chunks_mut(self.stride).zip(values).for_each(store);
         }
     }
 
@@ -42,29 +95,49 @@ impl<'a> Output<'a> {
 
     /// Calls `work` on all cores with the first vertex and the output of each run of `len` vertices.
     pub(crate) fn for_runs(&mut self, len: usize, work: impl Fn(usize, Output<'_>) -> Report + Sync) -> Report {
-        let stride = self.stride;
+        let Self { stride, format, .. } = *self;
         let work = |run: usize, bytes: &mut [u8]| {
-            let count = bytes.len().div_ceil(stride);
-            work(run * len, Output { bytes, stride, count })
+            work(run * len, Output { count: bytes.len().div_ceil(stride), bytes, stride, format })
         };
-        parallel::fold_chunks(self.bytes, len.saturating_mul(stride), work, std::ops::Add::add)
+        parallel::fold_chunks(self.bytes, len.max(1).saturating_mul(stride), work, std::ops::Add::add)
     }
 }
 
-impl<'a> From<&'a mut [[f32; 3]]> for Output<'a> {
-    fn from(vectors: &'a mut [[f32; 3]]) -> Self {
-        Self { count: vectors.len(), stride: 12, bytes: bytemuck::cast_slice_mut(vectors) }
+/// The nearest of the steps from `-max` to `max`, in the low 16 bits.
+#[inline(always)]
+fn snorm(value: Vec4, max: impl Into<f32>) -> [u32; 4] {
+    // Floats near this number are whole, so adding it rounds, and leaves the step in the low bits.
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    bytemuck::cast(value.clamp(Vec4::NEG_ONE, Vec4::ONE) * max.into() + ROUNDER)
+}
+
+#[inline(always)]
+fn octahedral(value: Vec4) -> Vec2 {
+    let point = value.xy() / value.xyz().abs().element_sum().max(f32::MIN_POSITIVE);
+    let signs = Vec2::select(point.cmplt(Vec2::ZERO), Vec2::NEG_ONE, Vec2::ONE);
+    if value.z < 0.0 { (1.0 - Vec2::new(point.y, point.x).abs()) * signs } else { point }
+}
+
+impl<'a, T: Element> From<&'a mut [T]> for Output<'a> {
+    fn from(vectors: &'a mut [T]) -> Self {
+        const { assert!(size_of::<T>() == T::FORMAT.size()) };
+        Self {
+            count: vectors.len(),
+            stride: size_of::<T>(),
+            bytes: bytemuck::cast_slice_mut(vectors),
+            format: T::FORMAT,
+        }
     }
 }
 
-impl<'a> From<&'a mut Vec<[f32; 3]>> for Output<'a> {
-    fn from(vectors: &'a mut Vec<[f32; 3]>) -> Self {
+impl<'a, T: Element> From<&'a mut Vec<T>> for Output<'a> {
+    fn from(vectors: &'a mut Vec<T>) -> Self {
         vectors.as_mut_slice().into()
     }
 }
 
-impl<'a, const N: usize> From<&'a mut [[f32; 3]; N]> for Output<'a> {
-    fn from(vectors: &'a mut [[f32; 3]; N]) -> Self {
+impl<'a, T: Element, const N: usize> From<&'a mut [T; N]> for Output<'a> {
+    fn from(vectors: &'a mut [T; N]) -> Self {
         vectors.as_mut_slice().into()
     }
 }

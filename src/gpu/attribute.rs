@@ -43,14 +43,35 @@ impl Attribute {
     pub(super) fn window(&self, role: &Role, vertices: &Range<u32>) -> Result<(Window, Format)> {
         let format = self.format.unwrap_or(role.formats[0]);
         Error::require(role.formats.contains(&format), role.name, role.requirement)?;
-        let size = format.size() as u64;
-        let stride = self.stride.unwrap_or(size);
+        Ok((self.window_in(role.name, format, vertices.clone())?, format))
+    }
+
+    /// The same vertices as `window` has, in this attribute.
+    pub(super) fn window_like(&self, window: &Window) -> Result<Window> {
+        let what = window.elements.what;
+        let (format, vertices) =
+            window.attribute.clone().ok_or(Error::Invalid { what, requirement: "an attribute" })?;
+        Error::require(
+            self.format.is_none_or(|given| given == format),
+            what,
+            "in the format that the job was built for",
+        )?;
+        Ok(Window { is_written: window.is_written, ..self.window_in(what, format, vertices)? })
+    }
+
+    fn window_in(&self, what: &'static str, format: Format, vertices: Range<u32>) -> Result<Window> {
+        let (mut size, mut stride, mut count) = (format.size() as u64, self.stride, vertices.len() as u64);
+        if size == 2 {
+            Error::require(stride.is_none_or(|stride| stride == 2), what, "packed when they have 16 bits")?;
+            (size, stride, count) = (4, None, count.div_ceil(2));
+        }
+        let stride = stride.unwrap_or(size);
         if !(self.offset | stride).is_multiple_of(4) {
-            return Err(Error::Misaligned { what: role.name, offset: self.offset, stride });
+            return Err(Error::Misaligned { what, offset: self.offset, stride });
         }
         let offset = self.offset.saturating_add(stride.saturating_mul(vertices.start.into()));
-        let elements = Elements { what: role.name, offset, stride, count: vertices.len() as u64, size };
-        Ok((Window::new(&self.buffer, elements)?, format))
+        let window = Window::new(&self.buffer, Elements { what, offset, stride, count, size })?;
+        Ok(Window { attribute: Some((format, vertices)), ..window })
     }
 }
 

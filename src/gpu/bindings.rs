@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::step::{Space, Step, Value, Window};
+use super::step::{Space, Step, Value, Window, Workgroups};
 use crate::{Error, Result};
 
-/// Binding 0 is the uniform `params`. These follow it, in order.
+/// Binding 0 is the uniform `params`. These follow it, in order, and then the step's textures.
 pub(super) struct Binding {
     pub buffer: wgpu::Buffer,
     pub bytes: Range<u64>,
@@ -43,12 +43,12 @@ pub(super) fn resolve(step: &Step, limits: &wgpu::Limits) -> Result<Resolved> {
         }
     }
     for variable in &step.variables {
-        bindings.push(Binding {
-            buffer: variable.buffer.clone(),
-            bytes: 0..variable.buffer.size(),
-            space: variable.space,
-        });
+        let size = if variable.space == Space::Dynamic { 16 } else { variable.buffer.size() };
+        bindings.push(Binding { buffer: variable.buffer.clone(), bytes: 0..size, space: variable.space });
         lines.push(declaration(bindings.len(), variable.space, variable.name, variable.wgsl_type));
+    }
+    for (number, texture) in (bindings.len() + 1..).zip(&step.textures) {
+        lines.push(format!("@group(0) @binding({number}) var {}: {};", texture.name, texture.wgsl_type));
     }
     check_limits(step, &bindings, limits)?;
 
@@ -108,16 +108,19 @@ pub(super) fn check_binding_size(what: &'static str, size: u64, limits: &wgpu::L
 }
 
 fn check_limits(step: &Step, bindings: &[Binding], limits: &wgpu::Limits) -> Result<()> {
-    let storage = bindings.iter().filter(|binding| binding.space != Space::Uniform).count() as u32;
+    let count = |space| bindings.iter().filter(|binding| binding.space == space).count() as u32;
+    let storage = count(Space::Read) + count(Space::ReadWrite);
+    let groups = if let Workgroups::Fixed([x, y]) = step.workgroups { x.max(y) } else { 1 };
     let checks = [
+        (
+            count(Space::Dynamic),
+            limits.max_dynamic_uniform_buffers_per_pipeline_layout,
+            "max_dynamic_uniform_buffers_per_pipeline_layout",
+        ),
         (storage, limits.max_storage_buffers_per_shader_stage, "max_storage_buffers_per_shader_stage"),
         (step.lanes, limits.max_compute_invocations_per_workgroup, "max_compute_invocations_per_workgroup"),
         (step.lanes, limits.max_compute_workgroup_size_x, "max_compute_workgroup_size_x"),
-        (
-            step.workgroups[0].max(step.workgroups[1]),
-            limits.max_compute_workgroups_per_dimension,
-            "max_compute_workgroups_per_dimension",
-        ),
+        (groups, limits.max_compute_workgroups_per_dimension, "max_compute_workgroups_per_dimension"),
     ];
     checks
         .into_iter()
@@ -126,7 +129,7 @@ fn check_limits(step: &Step, bindings: &[Binding], limits: &wgpu::Limits) -> Res
 
 fn declaration(number: usize, space: Space, name: &str, wgsl_type: &str) -> String {
     let space = match space {
-        Space::Uniform => "uniform",
+        Space::Uniform | Space::Dynamic => "uniform",
         Space::Read => "storage, read",
         Space::ReadWrite => "storage, read_write",
     };

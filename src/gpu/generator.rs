@@ -9,8 +9,8 @@ use wgpu::BufferUsages;
 use super::{
     Attribute, Geometry, Job,
     bindings::{self, Binding},
-    job::Dispatch,
-    normal,
+    job::{Dispatch, Kind},
+    normal::{self, Quantity},
     readback::Counters,
     scatter::Scatter,
     step::{Space, Step},
@@ -51,17 +51,30 @@ impl Generator {
 
     /// A job that writes a normal for each of the geometry's vertices.
     ///
-    /// The indices may change from run to run, and the order of the triangles does not change a
-    /// bit of the result. The job holds 28 bytes of scratch for each vertex.
+    /// A [planned](Geometry::planned) geometry takes one dispatch. Any other is scattered: its
+    /// indices may change from run to run, the order of its triangles does not change a bit of the
+    /// result, and the job holds 28 bytes of scratch for each vertex.
     ///
     /// # Errors
     /// If a buffer lacks `STORAGE`, a range is misaligned or past its buffer's end, the output
-    /// overlaps an input, or the mesh is over the device's limits.
+    /// overlaps an input, the plan is for another mesh, or the mesh is over the device's limits.
     pub fn normals(&self, geometry: &Geometry, output: impl Into<Attribute>, options: &Options) -> Result<Job> {
-        let quantity = normal::quantity(geometry, &output.into(), options)?;
+        self.reduce(geometry, &normal::quantity(geometry, &output.into(), options)?)
+    }
+
+    fn reduce(&self, geometry: &Geometry, quantity: &Quantity) -> Result<Job> {
         let counters = Counters::new(self);
-        let steps = Scatter::new(self, geometry)?.steps(geometry, &quantity, &counters)?;
-        Job::new(self, &steps, counters)
+        match &geometry.plan {
+            Some(plan) => {
+                Job::new(self, plan.steps(geometry, quantity, &counters)?, Kind::Planned(plan.clone()), counters)
+            }
+            None => Job::new(
+                self,
+                Scatter::new(self, geometry)?.steps(geometry, quantity, &counters)?,
+                Kind::Whole,
+                counters,
+            ),
+        }
     }
 
     /// A zeroed buffer that shaders can bind whole.
@@ -101,36 +114,44 @@ impl Generator {
         let source = resolved.header + &step.files.concat();
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         let Pipeline { pipeline, layout } =
-            pipelines.entry(source).or_insert_with_key(|source| self.compile(step.label, source, &bindings)).clone();
+            pipelines.entry(source).or_insert_with_key(|source| self.compile(step, source, &bindings)).clone();
         drop(pipelines);
 
-        let entries: Vec<_> = (0..)
-            .zip(&bindings)
-            .map(|(binding, Binding { buffer, bytes, .. })| {
-                let size = wgpu::BufferSize::new(bytes.end - bytes.start);
-                let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: bytes.start, size });
-                wgpu::BindGroupEntry { binding, resource }
-            })
-            .collect();
+        let buffers = bindings.iter().map(|Binding { buffer, bytes, .. }| {
+            let size = wgpu::BufferSize::new(bytes.end - bytes.start);
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: bytes.start, size })
+        });
+        let resources =
+            buffers.chain(step.textures.iter().map(|texture| wgpu::BindingResource::TextureView(&texture.view)));
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some(step.label), layout: &layout, entries: &entries };
-        Ok(Dispatch { pipeline, bind_group: self.device.create_bind_group(&descriptor), workgroups: step.workgroups })
+        Ok(Dispatch {
+            pipeline,
+            bind_group: self.device.create_bind_group(&descriptor),
+            workgroups: step.workgroups.clone(),
+        })
     }
 
-    fn compile(&self, label: &str, source: &str, bindings: &[Binding]) -> Pipeline {
+    fn compile(&self, step: &Step, source: &str, bindings: &[Binding]) -> Pipeline {
         #[cfg(test)]
         let source = (self.rewrite)(source.into());
-        let (device, label) = (&self.device, Some(label));
-        let entries: Vec<_> = (0..)
-            .zip(bindings)
-            .map(|(binding, Binding { space, .. })| {
-                let ty = match space {
-                    Space::Uniform => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: *space == Space::Read },
-                };
-                let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-                wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-            })
-            .collect();
+        let (device, label) = (&self.device, Some(step.label));
+        let buffers = bindings.iter().map(|&Binding { space, .. }| {
+            let ty = match space {
+                Space::Uniform | Space::Dynamic => wgpu::BufferBindingType::Uniform,
+                Space::Read | Space::ReadWrite => wgpu::BufferBindingType::Storage { read_only: space == Space::Read },
+            };
+            wgpu::BindingType::Buffer { ty, has_dynamic_offset: space == Space::Dynamic, min_binding_size: None }
+        });
+        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> =
+            (0..).zip(buffers.chain(step.textures.iter().map(|texture| texture.binding_type))).map(entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let layouts = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

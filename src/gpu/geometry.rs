@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::{
-    Attribute,
+    Attribute, Plan,
     attribute::Role,
     step::{Step, Window, shader},
 };
@@ -18,7 +18,27 @@ const POSITIONS: Role = Role {
 pub struct Geometry {
     pub(super) positions: Attribute,
     pub(super) vertices: Range<u32>,
-    indices: Option<Indices>,
+    pub(super) indices: Option<Indices>,
+    pub(super) plan: Option<Plan>,
+    written: Option<u32>,
+    vertex_count: Option<Count>,
+}
+
+/// A `u32` that only the GPU knows, in a buffer with the `STORAGE` usage.
+///
+/// It is read each time that the job runs. It may be zero, and is clamped to the range it counts.
+#[derive(Clone, Debug)]
+pub struct Count {
+    buffer: wgpu::Buffer,
+    offset: u64,
+}
+
+impl Count {
+    /// The count at a byte offset that is a multiple of 4, such as the first member of the
+    /// arguments of an indirect draw.
+    pub fn new(buffer: &wgpu::Buffer, offset: u64) -> Self {
+        Self { buffer: buffer.clone(), offset }
+    }
 }
 
 /// A range of an index buffer with the `STORAGE` usage.
@@ -29,13 +49,14 @@ pub struct Indices {
     range: Range<u32>,
     offset: u64,
     base_vertex: i32,
+    count: Option<Count>,
 }
 
 impl Geometry {
     /// A triangle for every three of `vertices`. Only those vertices are read and written, so the
     /// buffers may hold other meshes.
     pub fn new(positions: impl Into<Attribute>, vertices: Range<u32>) -> Self {
-        Self { positions: positions.into(), vertices, indices: None }
+        Self { positions: positions.into(), vertices, indices: None, plan: None, written: None, vertex_count: None }
     }
 
     /// Takes the triangles from `indices`. A face with a vertex outside the geometry's vertices is
@@ -43,6 +64,48 @@ impl Geometry {
     #[must_use]
     pub fn indexed(self, indices: Indices) -> Self {
         Self { indices: Some(indices), ..self }
+    }
+
+    /// Takes the triangles from a plan, whose vertex 0 is the first of the geometry's.
+    #[must_use]
+    pub fn planned(self, plan: &Plan) -> Self {
+        Self { plan: Some(plan.clone()), ..self }
+    }
+
+    /// Uses only as many of the vertices as `count` says. The rest are not written.
+    #[must_use]
+    pub fn counted(self, count: Count) -> Self {
+        Self { vertex_count: Some(count), ..self }
+    }
+
+    /// Writes only the first `count` vertices. The others still shape them: a chunk can carry its
+    /// neighbours' border triangles.
+    #[must_use]
+    pub fn write_first(self, count: u32) -> Self {
+        Self { written: Some(count), ..self }
+    }
+
+    pub(super) fn written(&self) -> Result<Range<u32>> {
+        let count = self.written.unwrap_or(self.vertex_count());
+        Error::require(count <= self.vertex_count(), "the vertices to write", "no more than the geometry has")?;
+        Ok(self.vertices.start..self.vertices.start + count)
+    }
+
+    /// Gives a shader `vertex_count` and `index_count`, if either is on the GPU.
+    pub(super) fn counts_part(&self) -> Result<Option<Step>> {
+        let index_count = self.indices.as_ref().map_or(&self.vertex_count, |indices| &indices.count);
+        let window = |what, count: &Option<Count>| match count {
+            Some(Count { buffer, offset }) => words(what, buffer, *offset, 0..1),
+            None => Ok(Window::absent(what)),
+        };
+        let part = Step::default()
+            .flag("COUNTS_VERTICES", self.vertex_count.is_some())
+            .flag("COUNTS_INDICES", index_count.is_some())
+            .param("vertex_capacity", self.vertex_count())
+            .param("triangle_capacity", self.triangle_count())
+            .reads(window("vertex_count", &self.vertex_count)?)
+            .reads(window("index_count", index_count)?);
+        Ok((self.vertex_count.is_some() || index_count.is_some()).then_some(part))
     }
 
     pub(super) fn vertex_count(&self) -> u32 {
@@ -89,7 +152,7 @@ impl Indices {
 
     /// The 32-bit indices in `range`, whose start is the first index.
     pub fn u32(buffer: &wgpu::Buffer, range: Range<u32>) -> Self {
-        Self { buffer: buffer.clone(), bits: 32, range, offset: 0, base_vertex: 0 }
+        Self { buffer: buffer.clone(), bits: 32, range, offset: 0, base_vertex: 0, count: None }
     }
 
     /// Sets the byte at which index 0 starts, a multiple of 4.
@@ -104,15 +167,24 @@ impl Indices {
         Self { base_vertex, ..self }
     }
 
+    /// Uses only as many of the indices as `count` says.
+    #[must_use]
+    pub fn counted(self, count: Count) -> Self {
+        Self { count: Some(count), ..self }
+    }
+
     /// The words that hold the range.
     fn window(&self) -> Result<Window> {
         Error::require(self.range.start <= self.range.end, "the index range", "in increasing order")?;
-        if !self.offset.is_multiple_of(4) {
-            return Err(Error::Misaligned { what: "indices", offset: self.offset, stride: 4 });
-        }
         let per_word = 32 / self.bits;
-        let words = self.range.start / per_word..self.range.end.div_ceil(per_word);
-        let offset = self.offset.saturating_add(4 * u64::from(words.start));
-        Window::new(&self.buffer, Elements { what: "indices", offset, stride: 4, count: words.len() as u64, size: 4 })
+        words("indices", &self.buffer, self.offset, self.range.start / per_word..self.range.end.div_ceil(per_word))
     }
+}
+
+fn words(what: &'static str, buffer: &wgpu::Buffer, offset: u64, range: Range<u32>) -> Result<Window> {
+    if !offset.is_multiple_of(4) {
+        return Err(Error::Misaligned { what, offset, stride: 4 });
+    }
+    let offset = offset.saturating_add(4 * u64::from(range.start));
+    Window::new(buffer, Elements { what, offset, stride: 4, count: range.len() as u64, size: 4 })
 }

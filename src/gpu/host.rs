@@ -105,13 +105,14 @@ impl Gpu {
             return cpu::normals_into(geometry, output, options);
         }
         options.check()?;
-        geometry.check(output.len())?;
+        geometry.check()?;
+        output.check_for_normals(geometry.written)?;
         geometry.faces.check(geometry.positions.len())?;
         self.or_failure(self.scatter(geometry, output, options).await)
     }
 
     async fn scatter(&self, geometry: &Geometry<'_>, mut output: Output<'_>, options: &Options) -> Result<Report> {
-        let Geometry { positions, faces } = *geometry;
+        let Geometry { positions, faces, written } = *geometry;
         let generator = &self.generator;
         let attribute = if positions.is_f64 {
             let split = generator.filled("positions", &split_positions(positions), BufferUsages::STORAGE)?;
@@ -124,13 +125,14 @@ impl Gpu {
         faces.for_each(|corners| indices.extend(corners));
         let indices =
             Indices::u32(&generator.filled("indices", &indices, BufferUsages::STORAGE)?, 0..indices.len() as u32);
-        let resident = super::Geometry::new(attribute, 0..positions.len() as u32).indexed(indices);
+        let resident =
+            super::Geometry::new(attribute, 0..positions.len() as u32).indexed(indices).write_first(written as u32);
 
-        let normals = generator.scratch("output", 12 * positions.len() as u64, BufferUsages::COPY_SRC)?;
+        let normals = generator.scratch("output", 12 * written as u64, BufferUsages::COPY_SRC)?;
         let report = generator.normals(&resident, &normals, options)?.run(&self.queue).await?;
         readback::read(generator, &self.queue, &normals, |bytes| {
             if self.failure.get().is_none() {
-                output.store_vectors(bytemuck::cast_slice(&bytes[..12 * positions.len()]));
+                output.store_vectors(bytemuck::cast_slice(&bytes[..12 * written]));
             }
         })
         .await?;

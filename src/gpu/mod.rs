@@ -27,19 +27,24 @@ mod attribute;
 mod bindings;
 mod generator;
 mod geometry;
+mod heightfield;
 mod host;
 mod job;
 mod normal;
+mod plan;
 mod readback;
 mod scatter;
 mod split;
 mod step;
+mod store;
 #[cfg(test)]
 mod variants;
 
 pub use attribute::Attribute;
 pub use generator::Generator;
-pub use geometry::{Geometry, Indices};
+pub use geometry::{Count, Geometry, Indices};
+pub use heightfield::Grid;
 pub use host::Gpu;
 pub use job::Job;
+pub use plan::Plan;
 pub use split::split_positions;

@@ -2,12 +2,10 @@
 
 use super::{
     Attribute, Geometry,
-    attribute::Role,
     step::{Step, shader},
+    store,
 };
-use crate::{Format, Options, Result, Weight};
-
-const OUTPUT: Role = Role { name: "output", formats: &[Format::Float32x3], requirement: "Float32x3" };
+use crate::{Options, Result, Weight};
 
 /// What a reducer sums, and what it does with each sum.
 pub(super) struct Quantity {
@@ -15,6 +13,8 @@ pub(super) struct Quantity {
     pub terms: Step,
     /// Gives a shader `finish`.
     pub finish: Step,
+    /// Whether a term is the plain cross product, which a plan has a shortcut for.
+    pub sums_rings: bool,
 }
 
 pub(super) fn quantity(geometry: &Geometry, output: &Attribute, options: &Options) -> Result<Quantity> {
@@ -25,15 +25,17 @@ pub(super) fn quantity(geometry: &Geometry, output: &Attribute, options: &Option
         .constant("WEIGHT", options.weight as u32)
         .constant("AREA", Weight::Area as u32)
         .constant("EQUAL", Weight::Equal as u32);
-    let (window, _) = output.window(&OUTPUT, &geometry.vertices)?;
+    let finish = finish_part(options).with(&store::in_buffer(output, &store::NORMALS, &geometry.written()?)?);
+    Ok(Quantity { terms, finish, sums_rings: options.weight == Weight::Area })
+}
+
+/// Gives a shader `finish`, given `store`.
+pub(super) fn finish_part(options: &Options) -> Step {
     let [x, y, z] = options.fallback;
-    let finish = Step::default()
-        .file(shader!("store"))
+    Step::default()
         .file(shader!("finish_normal"))
         .param("winding", options.winding.sign())
         .param("fallback_x", x)
         .param("fallback_y", y)
         .param("fallback_z", z)
-        .writes(window);
-    Ok(Quantity { terms, finish })
 }

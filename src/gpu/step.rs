@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Error, Result, geometry::Elements};
+use crate::{Error, Format, Result, geometry::Elements};
 
 /// A file of `shaders/`, by name.
 macro_rules! shader {
@@ -16,7 +16,7 @@ pub(super) use shader;
 const ROW_WIDTH: u32 = 512;
 
 /// A dispatch, or a part of one: each piece of a shader brings its own files, values and buffers.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Step {
     pub label: &'static str,
     pub files: Vec<&'static str>,
@@ -27,10 +27,31 @@ pub(super) struct Step {
     pub windows: Vec<Window>,
     pub variables: Vec<Variable>,
     pub lanes: u32,
-    pub workgroups: [u32; 2],
+    pub textures: Vec<Texture>,
+    pub workgroups: Workgroups,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Debug)]
+pub(super) enum Workgroups {
+    Fixed([u32; 2]),
+    /// Read from a buffer, at an offset.
+    Indirect(wgpu::Buffer, u64),
+}
+
+impl Workgroups {
+    /// At least `groups` workgroups, for `group_number` to number.
+    pub fn rows(groups: u32) -> [u32; 2] {
+        [groups.min(ROW_WIDTH), groups.div_ceil(ROW_WIDTH)]
+    }
+}
+
+impl Default for Workgroups {
+    fn default() -> Self {
+        Self::Fixed([0; 2])
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Value {
     Bool(bool),
     U32(u32),
@@ -51,13 +72,15 @@ impl From<f32> for Value {
 
 /// Elements in one of the caller's buffers. A shader reads word `w` of element `e` as `name(e, w)`,
 /// and writes it with `set_name(e, w, value)`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Window {
     /// `None` if there is nothing to bind. The window then reads as zero.
     pub buffer: Option<wgpu::Buffer>,
     pub elements: Elements,
     pub bytes: Range<u64>,
     pub is_written: bool,
+    /// The format and the vertices of a window that another attribute could replace.
+    pub attribute: Option<(Format, Range<u32>)>,
 }
 
 impl Window {
@@ -66,17 +89,23 @@ impl Window {
             return Err(Error::MissingUsage { what: elements.what, usage: "STORAGE" });
         }
         let bytes = elements.range_within(buffer.size())?;
-        Ok(Self { buffer: (!bytes.is_empty()).then(|| buffer.clone()), elements, bytes, is_written: false })
+        Ok(Self {
+            buffer: (!bytes.is_empty()).then(|| buffer.clone()),
+            elements,
+            bytes,
+            is_written: false,
+            attribute: None,
+        })
     }
 
     pub fn absent(name: &'static str) -> Self {
         let elements = Elements { what: name, offset: 0, stride: 4, count: 0, size: 4 };
-        Self { buffer: None, elements, bytes: 0..0, is_written: false }
+        Self { buffer: None, elements, bytes: 0..0, is_written: false, attribute: None }
     }
 }
 
 /// One of our own buffers, bound whole.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Variable {
     pub name: &'static str,
     pub wgsl_type: &'static str,
@@ -84,9 +113,20 @@ pub(super) struct Variable {
     pub buffer: wgpu::Buffer,
 }
 
+/// The first level and layer of one of the caller's textures.
+#[derive(Clone, Debug)]
+pub(super) struct Texture {
+    pub name: &'static str,
+    pub wgsl_type: String,
+    pub binding_type: wgpu::BindingType,
+    pub view: wgpu::TextureView,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Space {
     Uniform,
+    /// 16 bytes of a uniform buffer, at an offset that is chosen when the dispatch is recorded.
+    Dynamic,
     Read,
     ReadWrite,
 }
@@ -107,6 +147,7 @@ impl Step {
         self.params.extend(&part.params);
         self.windows.extend_from_slice(&part.windows);
         self.variables.extend_from_slice(&part.variables);
+        self.textures.extend_from_slice(&part.textures);
         self
     }
 
@@ -118,6 +159,13 @@ impl Step {
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
         self.constants.push((name, value.into()));
         self
+    }
+
+    /// Defines `name` as the format, and a constant for each format that it can be compared with.
+    pub fn format(self, name: &'static str, format: Format, choices: &[(&'static str, Format)]) -> Self {
+        choices
+            .iter()
+            .fold(self.constant(name, format as u32), |step, &(name, format)| step.constant(name, format as u32))
     }
 
     pub fn flag(mut self, name: &'static str, value: bool) -> Self {
@@ -150,8 +198,7 @@ impl Step {
         self
     }
 
-    /// Dispatches at least `groups` workgroups, for `group_of` to number.
     pub fn groups(self, groups: u32) -> Self {
-        Self { workgroups: [groups.min(ROW_WIDTH), groups.div_ceil(ROW_WIDTH)], ..self }
+        Self { workgroups: Workgroups::Fixed(Workgroups::rows(groups)), ..self }
     }
 }

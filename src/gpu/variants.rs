@@ -3,34 +3,21 @@
 use naga::{back, valid};
 
 use super::*;
-use crate::{Format, Options, Weight};
+use crate as wgpu_normals;
+use crate::{Options, Weight};
+
+include!("../../tests/common/variants.rs");
 
 const WEIGHTS: [Weight; 3] = [Weight::Area, Weight::Angle, Weight::Equal];
-
-/// Builds a job of every kind.
-fn build_every_variant(generator: &Generator) -> crate::Result<()> {
-    let buffer = || generator.scratch("test", 4096, wgpu::BufferUsages::empty());
-    let (input, other) = (buffer()?, buffer()?);
-    for format in [Format::Float32x3, Format::Float32x3Split] {
-        let soup = Geometry::new(Attribute::new(&input).stride(64).format(format), 0..3);
-        let indexed = [Indices::u16, Indices::u32].map(|indices| soup.clone().indexed(indices(&other, 600..603)));
-        for geometry in indexed.iter().chain([&soup]) {
-            for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
-                generator.normals(geometry, &other, &options)?;
-            }
-        }
-    }
-    Ok(())
-}
 
 /// wgpu's no-op backend also checks each shader against its layout and the default limits.
 #[test]
 fn every_variant_validates_and_translates() -> Result<(), Box<dyn std::error::Error>> {
     let (device, _queue) = wgpu::Device::noop(&Default::default());
     let generator = Generator::new(&device);
-    build_every_variant(&generator)?;
+    build_every_variant(&device, &generator)?;
     let pipelines = generator.pipelines.lock().unwrap();
-    assert!(pipelines.len() > 36, "only {} variants", pipelines.len());
+    assert!(pipelines.len() > 200, "only {} variants", pipelines.len());
     for source in pipelines.keys() {
         let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
         let info =

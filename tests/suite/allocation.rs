@@ -1,6 +1,6 @@
 //! A frame allocates nothing of ours.
 
-use wgpu_normals::{Options, cpu, gpu};
+use wgpu_normals::{Faces, Heightfield, Options, Plan, Positions, Region, cpu, gpu};
 
 use crate::{device::NOOP, meshes::Mesh};
 
@@ -16,9 +16,17 @@ fn a_cpu_frame() {
     let mut mesh = Mesh::grid(256, 256);
     mesh.append(&Mesh::fan(300, 1.0, || 0.0));
     let mut normals = vec![[0.0; 3]; mesh.positions.len()];
+    let (options, heights) = (Options::default(), vec![0u16; 256 * 256]);
+    let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
+    let dirty = plan.affected_by([1000]).unwrap();
     // With one thread in the pool, all the work is counted.
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
-        let mut frame = || assert!(cpu::normals_into(&mesh.geometry(), &mut normals, &Options::default()).is_ok());
+        let mut frame = || {
+            cpu::normals_into(&mesh.geometry(), &mut normals, &options).unwrap();
+            plan.normals_into(Positions::new(&mesh.positions), &mut normals, &options).unwrap();
+            plan.update(Positions::new(&mesh.positions), &dirty, &mut normals, &options).unwrap();
+            cpu::heightfield_into(&Heightfield::new(256, 256), &heights, &mut normals[..256 * 256], &options).unwrap();
+        };
         frame();
         assert_eq!(allocations(frame), 0);
     });
@@ -31,6 +39,14 @@ pub fn assert_records_without_allocating(record: impl Fn(&mut wgpu::ComputePass<
 
 fn recording_a_job() {
     let [positions, output] = [(); 2].map(|()| NOOP.upload(&[[0f32; 3]; 3]));
-    let job = NOOP.generator.normals(&gpu::Geometry::new(&positions, 0..3), &output, &Options::default()).unwrap();
-    assert_records_without_allocating(|pass| job.record(pass));
+    let (geometry, options) = (gpu::Geometry::new(&positions, 0..3), Options::default());
+    let plan = NOOP.generator.upload_plan(&Plan::new(Faces::unindexed(3), 3).unwrap()).unwrap();
+    for geometry in
+        [geometry.clone().planned(&plan), geometry.clone().counted(gpu::Count::new(&positions, 0)), geometry]
+    {
+        let job = NOOP.generator.normals(&geometry, &output, &options).unwrap();
+        assert_records_without_allocating(|pass| job.record(pass));
+    }
+    let job = NOOP.generator.heightfield(&Heightfield::new(3, 1), &positions, &output, &options).unwrap();
+    assert_records_without_allocating(|pass| job.record_region(pass, &Region::new(0..1, 0..1)).unwrap());
 }

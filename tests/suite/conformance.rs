@@ -6,7 +6,7 @@ use wgpu_normals::{Geometry, Options, Weight, Winding};
 use crate::{
     meshes::Mesh,
     oracle::{self, assert_near},
-    paths::{Path, WEIGHTS, bits, on_every_path},
+    paths::{Path, WEIGHTS, bits, from_octahedral, on_every_path},
 };
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
@@ -25,6 +25,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         weights_on_a_box,
         doubles_far_from_the_origin,
         the_same_bits_every_time,
+        packed_outputs,
+        a_chunk_writes_only_its_own_vertices,
         more_workgroups_than_one_dimension_holds,
     ])
 }
@@ -114,7 +116,7 @@ fn nearly_cancelling_faces_keep_their_direction(path: Path) {
 }
 
 fn fans_of_any_valence(path: Path) {
-    for faces in [257, 3000, 150_000] {
+    for faces in [9, 23, 24, 32, 33, 257, 3000, 150_000] {
         for normals in path.checked_with_each_weight(&Mesh::fan(faces, 1.0, || 0.0)) {
             assert!(normals.iter().all(|&normal| normal == UP));
         }
@@ -213,4 +215,42 @@ fn the_same_bits_every_time(path: Path) {
 fn more_workgroups_than_one_dimension_holds(path: Path) {
     let normals = path.checked(&Mesh::grid(1451, 1451), &Options::default());
     assert!(!normals.contains(&[0.0; 3]));
+}
+
+fn packed_outputs(path: Path) {
+    let mut mesh = Mesh::new(&[[0.0; 3]], &[]);
+    (0..100).for_each(|turn| {
+        mesh.append(&tilted(tilted(Mesh::grid(2, 2), turn as f32).moved(|[x, y, z]| [y, z, x]), 0.37 * turn as f32))
+    });
+    let options = Options::default();
+    let expected = path.checked(&mesh, &options);
+    let (mut wide, mut narrow, mut folded) = (vec![[9i16; 4]; 401], vec![[9i8; 4]; 401], vec![[9i16; 2]; 401]);
+    path.run_into(&mesh.positions, &mesh.indices, &mut wide, &options);
+    path.run_into(&mesh.positions, &mesh.indices, &mut narrow, &options);
+    path.run_into(&mesh.positions, &mesh.indices, &mut folded, &options);
+    for (vertex, &[x, y, z]) in expected.iter().enumerate() {
+        for (found, max) in [(wide[vertex].map(f32::from), 32767.0), (narrow[vertex].map(f32::from), 127.0)] {
+            assert!((glam::Vec4::new(x, y, z, 0.0) * max).abs_diff_eq(found.into(), 0.51), "{found:?} for {x} {y} {z}");
+        }
+        let direction = if vertex == 0 { UP } else { [x, y, z] };
+        assert!(oracle::angle(direction.map(f64::from), from_octahedral(folded[vertex])) < 7e-5);
+    }
+}
+
+/// A chunk lists its own vertices first, and keeps the triangles of the whole mesh that touch them.
+fn a_chunk_writes_only_its_own_vertices(path: Path) {
+    let mesh = Mesh::grid(21, 13);
+    let whole = path.checked(&mesh, &Options::default());
+    for columns in [0..=10, 10..=20] {
+        let is_own = |vertex: &u32| columns.contains(&(vertex % 21));
+        let (own, border): (Vec<u32>, Vec<u32>) = (0..mesh.positions.len() as u32).partition(is_own);
+        let order = [&own[..], &border].concat();
+        let positions: Vec<_> = order.iter().map(|&vertex| mesh.positions[vertex as usize]).collect();
+        let corners = mesh.triangles().iter().filter(|triangle| triangle.iter().any(is_own)).flatten();
+        let indices: Vec<_> =
+            corners.map(|vertex| order.iter().position(|other| other == vertex).unwrap() as u32).collect();
+        let mut normals = vec![[f32::NAN; 3]; own.len()];
+        assert_eq!(path.run_into(&positions, &indices, &mut normals, &Options::default()).fallbacks, 0);
+        assert!(bits(&normals) == bits(&own.iter().map(|&vertex| whole[vertex as usize]).collect::<Vec<_>>()));
+    }
 }

@@ -1,6 +1,6 @@
 //! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
 
-use wgpu_normals::{Faces, Geometry, Layout, Options, Output, Positions, Weight, cpu, normals, validate};
+use wgpu_normals::{Faces, Format, Geometry, Layout, Options, Output, Positions, Weight, cpu, normals, validate};
 
 use crate::{
     conformance::{BOX_QUADS, box_corners},
@@ -41,7 +41,7 @@ fn unaligned_records_are_read_where_they_lie() {
         [Positions::strided::<f32>(&singles, single_layout), Positions::strided::<f64>(&doubles, double_layout)]
     {
         let (mut bytes, layout) = spread(&mesh.positions, 5);
-        let output = Output::strided(&mut bytes, layout).unwrap();
+        let output = Output::strided(&mut bytes, layout, Format::Float32x3).unwrap();
         cpu::normals_into(&Geometry::from_views(positions.unwrap(), faces), output, &Options::default()).unwrap();
         assert!(bytes == expected);
     }

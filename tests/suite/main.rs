@@ -6,11 +6,13 @@ mod cli;
 mod conformance;
 mod cpu;
 mod device;
+mod heightfield;
 #[path = "../common/meshes.rs"]
 mod meshes;
 mod misuse;
 mod oracle;
 mod paths;
+mod plan;
 mod ply;
 mod properties;
 mod resident;
@@ -43,7 +45,9 @@ fn main() -> std::process::ExitCode {
         cli::tests,
         conformance::tests,
         cpu::tests,
+        heightfield::tests,
         misuse::tests,
+        plan::tests,
         ply::tests,
         properties::tests,
         resident::tests,

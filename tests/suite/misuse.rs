@@ -59,7 +59,10 @@ fn slices() {
     );
     assert_refused(Positions::strided::<f32>(&bytes, Layout { count: usize::MAX, ..layout }), "past the end");
     assert_refused(Faces::strided::<u16>(&bytes, Layout { stride: 4, ..layout }), "indices: a stride of 4");
-    assert_refused(Output::strided(&mut bytes, Layout { stride: 0, ..layout }), "output: a stride of 0");
+    assert_refused(
+        Output::strided(&mut bytes, Layout { stride: 0, ..layout }, Format::Float32x3),
+        "output: a stride of 0",
+    );
     assert_refused(
         cpu::normals_in_place(&mut bytes, layout, 8, Faces::unindexed(3), &options),
         "overlaps the positions",

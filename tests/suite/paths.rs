@@ -1,7 +1,7 @@
 //! Every way to get normals, behind one signature.
 
 use libtest_mimic::Trial;
-use wgpu_normals::{Format, Geometry, Options, Positions, Report, Scalar, Weight, cpu, gpu};
+use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, cpu, gpu};
 
 use crate::{
     device::{OWN, REAL},
@@ -16,22 +16,27 @@ pub enum Path {
     Cpu,
     Scatter,
     GpuSlices,
+    CpuPlan,
+    GpuPlan,
 }
 
 type PathTest = (&'static str, fn(Path));
 
 /// Each test once for each path.
 pub fn on_every_path<const N: usize>(tests: [PathTest; N]) -> Vec<Trial> {
-    let paths = [Path::Cpu, Path::Scatter, Path::GpuSlices];
-    let trials = |(name, test): PathTest| {
-        paths.map(|path| crate::trial(&format!("{name}::{path:?}"), path.needs_adapter(), move || test(path)))
+    on_paths(&[Path::Cpu, Path::Scatter, Path::GpuSlices, Path::CpuPlan, Path::GpuPlan], tests)
+}
+
+pub fn on_paths<const N: usize>(paths: &[Path], tests: [PathTest; N]) -> Vec<Trial> {
+    let trial = |(name, test): PathTest, path: Path| {
+        crate::trial(&format!("{name}::{path:?}"), path.needs_adapter(), move || test(path))
     };
-    tests.into_iter().flat_map(trials).collect()
+    tests.into_iter().flat_map(|test| paths.iter().map(move |&path| trial(test, path))).collect()
 }
 
 impl Path {
     fn needs_adapter(self) -> bool {
-        self != Self::Cpu
+        !matches!(self, Self::Cpu | Self::CpuPlan)
     }
 
     pub fn ignores_triangle_order(self) -> bool {
@@ -40,26 +45,38 @@ impl Path {
 
     /// The output starts as NaN, so whatever is not overwritten shows.
     pub fn run<S: Scalar>(self, positions: &[[S; 3]], indices: &[u32], options: &Options) -> (Vec<[f32; 3]>, Report) {
-        let geometry = Geometry::new(positions, indices);
         let mut normals = vec![[f32::NAN; 3]; positions.len()];
+        let report = self.run_into(positions, indices, &mut normals, options);
+        (normals, report)
+    }
+
+    /// Writes as many normals as `output` holds, in its format.
+    pub fn run_into<S: Scalar, E: Element>(
+        self,
+        positions: &[[S; 3]],
+        indices: &[u32],
+        output: &mut Vec<E>,
+        options: &Options,
+    ) -> Report {
+        let geometry = Geometry::new(positions, indices).write_first(output.len());
+        let plan = || Plan::new(geometry.faces(), positions.len()).unwrap();
         let report = match self {
-            Self::Cpu => cpu::normals_into(&geometry, &mut normals, options),
-            Self::GpuSlices => OWN.normals_into_blocking(&geometry, &mut normals, options),
-            Self::Scatter => {
-                let attribute = match size_of::<S>() {
-                    4 => gpu::Attribute::new(&REAL.upload(positions)),
-                    _ => gpu::Attribute::new(&REAL.upload(&gpu::split_positions(Positions::new(positions))))
-                        .format(Format::Float32x3Split),
-                };
-                let resident = gpu::Geometry::new(attribute, 0..positions.len() as u32)
-                    .indexed(gpu::Indices::u32(&REAL.upload(indices), 0..indices.len() as u32));
-                let output = REAL.upload(&normals);
-                let report = REAL.generator.normals(&resident, &output, options).unwrap().run_blocking(&REAL.queue);
-                normals = REAL.download(&output);
+            Self::Cpu => cpu::normals_into(&geometry, output, options),
+            Self::CpuPlan => plan().normals_into(geometry.positions(), output, options),
+            Self::GpuSlices => OWN.normals_into_blocking(&geometry, output, options),
+            Self::Scatter | Self::GpuPlan => {
+                let mut resident = resident(positions, indices).write_first(output.len() as u32);
+                if self == Self::GpuPlan {
+                    resident = resident.planned(&REAL.generator.upload_plan(&plan()).unwrap());
+                }
+                let buffer = REAL.upload(output);
+                let job = REAL.generator.normals(&resident, gpu::Attribute::new(&buffer).format(E::FORMAT), options);
+                let report = job.unwrap().run_blocking(&REAL.queue);
+                *output = REAL.download(&buffer);
                 report
             }
         };
-        (normals, report.unwrap())
+        report.unwrap()
     }
 
     /// The normals, after checking them and the count of fallbacks against the oracle.
@@ -80,4 +97,21 @@ impl Path {
 
 pub fn bits(normals: &[[f32; 3]]) -> &[u32] {
     bytemuck::cast_slice(normals)
+}
+
+pub fn resident<S: Scalar>(positions: &[[S; 3]], indices: &[u32]) -> gpu::Geometry {
+    let attribute = match size_of::<S>() {
+        4 => gpu::Attribute::new(&REAL.upload(positions)),
+        _ => gpu::Attribute::new(&REAL.upload(&gpu::split_positions(Positions::new(positions))))
+            .format(Format::Float32x3Split),
+    };
+    gpu::Geometry::new(attribute, 0..positions.len() as u32)
+        .indexed(gpu::Indices::u32(&REAL.upload(indices), 0..indices.len() as u32))
+}
+
+pub fn from_octahedral(packed: [i16; 2]) -> [f32; 3] {
+    let [x, y] = packed.map(|step| f32::from(step) / 32767.0);
+    let z = 1.0 - x.abs() - y.abs();
+    let [x, y] = [x, y].map(|c| c - (-z).max(0.0).copysign(c));
+    glam::Vec3::new(x, y, z).normalize().into()
 }

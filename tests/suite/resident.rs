@@ -1,8 +1,8 @@
 //! Jobs on buffers as engines lay them out.
 
 use wgpu_normals::{
-    Options,
-    gpu::{Attribute, Geometry, Indices},
+    Options, Plan,
+    gpu::{Attribute, Count, Geometry, Indices},
 };
 
 use crate::{
@@ -20,6 +20,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             nothing_is_written_past_packed_output,
             faces_out_of_range_are_left_out_and_counted,
             frames_leave_no_residue,
+            counts_on_the_gpu,
+            rebinding_keeps_the_first_job_working,
             more_than_65535_workgroups_count_each_triangle_once,
         ],
     )
@@ -115,4 +117,60 @@ fn more_than_65535_workgroups_count_each_triangle_once() {
     let report = REAL.generator.normals(&geometry, &output, &Options::default()).unwrap().run_blocking(&REAL.queue);
     assert_eq!(report.unwrap().out_of_range_faces, triangles as u64 - 1);
     assert_eq!(REAL.download::<[f32; 3]>(&output), [[0.0, 0.0, 1.0]; 3]);
+}
+
+fn counts_on_the_gpu() {
+    const UNTOUCHED: [f32; 3] = [9.0; 3];
+    for (mesh, is_indexed) in [(Mesh::grid(300, 250), true), (Mesh::grid(30, 20).soup(), false)] {
+        let (vertex_capacity, index_capacity) = (mesh.positions.len() as u32, mesh.indices.len() as u32);
+        let blank = vec![UNTOUCHED; mesh.positions.len() + 2];
+        let (counts, output) = (REAL.upload(&[0u32; 3]), REAL.upload(&blank));
+        let mut geometry =
+            Geometry::new(&REAL.upload(&mesh.positions), 0..vertex_capacity).counted(Count::new(&counts, 8));
+        if is_indexed {
+            geometry = geometry
+                .indexed(Indices::u32(&REAL.upload(&mesh.indices), 0..index_capacity).counted(Count::new(&counts, 4)));
+        }
+        let job = REAL.generator.normals(&geometry, &output, &Options::default()).unwrap();
+        for [indices, vertices] in
+            [[u32::MAX; 2], [3001, 1000], [0, 0], [0, 2], [index_capacity, 700], [7, vertex_capacity + 1]]
+        {
+            REAL.write(&counts, &[0, indices, vertices]);
+            REAL.write(&output, &blank);
+            REAL.submit(|pass| job.record(pass));
+            let vertices = vertices.min(vertex_capacity);
+            let triangles = mesh.triangles().iter().take(if is_indexed { indices } else { vertices } as usize / 3);
+            let indices: Vec<_> = triangles
+                .filter(|triangle| triangle.iter().all(|&vertex| vertex < vertices))
+                .flatten()
+                .copied()
+                .collect();
+            let (mut expected, _) =
+                Path::Scatter.run(&mesh.positions[..vertices as usize], &indices, &Options::default());
+            expected.resize(blank.len(), UNTOUCHED);
+            assert!(bits(&REAL.download(&output)) == bits(&expected));
+        }
+    }
+}
+
+fn rebinding_keeps_the_first_job_working() {
+    let meshes = [1.0, -3.0, 0.5].map(|scale| Mesh::grid(20, 20).moved(|[x, y, z]| [x, y * scale, z]));
+    let indices = Indices::u32(&REAL.upload(&meshes[0].indices), 0..meshes[0].indices.len() as u32);
+    let plan = REAL.generator.upload_plan(&Plan::new(meshes[0].geometry().faces(), 400).unwrap()).unwrap();
+    for path in [Path::Scatter, Path::GpuPlan] {
+        let slabs = meshes.each_ref().map(|mesh| REAL.upload(&mesh.positions.repeat(2)));
+        let output = |slab| Attribute::new(slab).offset(12 * 400);
+        let geometry = Geometry::new(&slabs[0], 0..400);
+        let geometry = if path == Path::Scatter { geometry.indexed(indices.clone()) } else { geometry.planned(&plan) };
+        let first = REAL.generator.normals(&geometry, output(&slabs[0]), &Options::default()).unwrap();
+        let others =
+            [first.rebind(&slabs[1], output(&slabs[1])).unwrap(), first.rebind_buffer(&slabs[0], &slabs[2]).unwrap()];
+        REAL.submit(|pass| others.iter().chain([&first]).for_each(|job| job.record(pass)));
+        for (mesh, slab) in meshes.iter().zip(&slabs) {
+            assert!(
+                REAL.download::<[f32; 3]>(slab)
+                    == [mesh.positions.clone(), path.checked(mesh, &Options::default())].concat()
+            );
+        }
+    }
 }

@@ -165,7 +165,7 @@ fn find_vertices(elements: &[Element]) -> Result<usize> {
     if let Some(axis) = (0..3).find(|&axis| vertices.find(Role::Position(axis)).is_none()) {
         return Err(file_error("header", format!("the vertices have no {} property", ["x", "y", "z"][axis])));
     }
-    Error::check_limit("vertices", vertices.count as u64, u32::MAX.into(), "32-bit indices")?;
+    Error::check_vertex_count(vertices.count)?;
     Ok(number)
 }
 

@@ -5,11 +5,16 @@
 
 use std::ops::Range;
 
-use super::{lanes::with_best_instructions, recycle};
-use crate::{Faces, Output, Report, Result, geometry::BLOCK, parallel};
+use crate::{
+    Faces, Output, Report, Result,
+    cpu::lanes::with_best_instructions,
+    geometry::BLOCK,
+    parallel,
+    recycle::{Recycled, recycled},
+};
 
-/// Below this many faces, waking other threads costs more than they save.
-const THREADED_FACES: usize = 1 << 15;
+/// Up to this many blocks, waking other threads costs more than they save.
+const THREADED_BLOCKS: usize = (1 << 15) / BLOCK;
 
 /// The sums of this many vertices stay in cache. Shorter runs lose more at their borders.
 const CACHED_VERTICES: usize = 1 << 17;
@@ -17,7 +22,6 @@ const CACHED_VERTICES: usize = 1 << 17;
 /// A run of vertices, and what is known of the faces that touch it.
 pub struct Run<'a> {
     pub vertices: Range<u32>,
-    /// For each block of faces, the least range that holds its vertices.
     spans: &'a [Range<u32>],
 }
 
@@ -28,32 +32,54 @@ impl Run<'_> {
         self.spans.iter().enumerate().filter(move |(_, span)| touches(span))
     }
 
+    /// A vertex's place in the run.
+    #[inline(always)]
+    pub fn place(&self, vertex: u32) -> Option<usize> {
+        let place = vertex.wrapping_sub(self.vertices.start);
+        (place < self.vertices.end - self.vertices.start).then_some(place as usize)
+    }
+
     pub fn contains(&self, span: &Range<u32>) -> bool {
         self.vertices.start <= span.start && span.end <= self.vertices.end
     }
 }
 
-/// Checks the indices against `vertex_count`, and then calls `work` for each run of the output.
-pub fn for_runs(
-    faces: &Faces<'_>,
-    vertex_count: usize,
-    mut output: Output<'_>,
-    work: &(dyn Fn(&Run<'_>, Output<'_>) -> Report + Sync),
-) -> Result<Report> {
-    recycle::with(&recycle::SPANS, |spans| {
+pub struct Schedule {
+    /// For each block of faces, the least range that holds its vertices.
+    spans: Recycled<Range<u32>>,
+}
+
+impl Schedule {
+    /// Also checks the indices against `vertex_count`.
+    pub fn new(faces: &Faces<'_>, vertex_count: usize) -> Result<Self> {
+        let mut spans = recycled!(Range<u32>);
         spans.resize(faces.block_count(), 0..0);
-        parallel::for_chunks(spans, THREADED_FACES / BLOCK, |chunk, spans| {
-            let blocks = chunk * THREADED_FACES / BLOCK..;
-            blocks.zip(spans).for_each(|(block, slot)| *slot = span(faces, block));
+        parallel::for_chunks(&mut spans, THREADED_BLOCKS, |chunk, spans| {
+            (chunk * THREADED_BLOCKS..).zip(spans).for_each(|(block, slot)| *slot = span(faces, block));
         });
         if spans.iter().any(|span| span.end as usize > vertex_count || span.end == u32::MAX) {
             faces.check(vertex_count)?;
         }
-        let len = if faces.len() > THREADED_FACES { run_len(spans, output.len()) } else { output.len() };
-        Ok(output.for_runs(len.max(1), |first, output| {
-            work(&Run { vertices: first as u32..(first + output.len()) as u32, spans }, output)
-        }))
-    })
+        Ok(Self { spans })
+    }
+
+    pub fn run(&self, vertices: Range<usize>) -> Run<'_> {
+        Run { vertices: vertices.start as u32..vertices.end as u32, spans: &self.spans }
+    }
+
+    /// How many of `vertex_count` vertices each run should own.
+    pub fn run_len(&self, vertex_count: usize) -> usize {
+        if self.spans.len() > THREADED_BLOCKS {
+            threaded_run_len(&self.spans, vertex_count)
+        } else {
+            vertex_count.max(1)
+        }
+    }
+
+    /// Calls `work` for each run of the output, on all cores.
+    pub fn for_runs(&self, mut output: Output<'_>, work: &(dyn Fn(Run<'_>, Output<'_>) -> Report + Sync)) -> Report {
+        output.for_runs(self.run_len(output.len()), |first, output| work(self.run(first..first + output.len()), output))
+    }
 }
 
 fn span(faces: &Faces<'_>, block: usize) -> Range<u32> {
@@ -76,7 +102,7 @@ fn span(faces: &Faces<'_>, block: usize) -> Range<u32> {
 }
 
 /// The shortest runs, down to the cache's size, that do not visit many blocks twice.
-fn run_len(spans: &[Range<u32>], vertex_count: usize) -> usize {
+fn threaded_run_len(spans: &[Range<u32>], vertex_count: usize) -> usize {
     let len_of = |runs: usize| vertex_count.div_ceil(runs).max(1);
     let visits = |runs: usize| -> usize {
         let len = len_of(runs) as u32;

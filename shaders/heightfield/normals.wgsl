@@ -1,0 +1,97 @@
+// Every triangle of a grid covers the same ground, so the area-weighted normal follows from the sum
+// of their rises. A thread takes four vertices of one column, which share most of their heights.
+
+// Heights in three columns. With the main diagonal they are mirrored, so that one formula serves.
+struct Row {
+    west: f32,
+    centre: f32,
+    east: f32,
+}
+
+// A thread's column, in the stored heights of its chunk.
+struct Column {
+    chunk_origin: vec2u,
+    x: u32,
+    // Whether there is a sample to the west, and to the east.
+    has_sides: vec2<bool>,
+}
+
+// Rows and columns that are not stored repeat the nearest that is. They are not used.
+fn read_row(column: Column, y: i32) -> Row {
+    let origin = column.chunk_origin + vec2u(0, u32(clamp(y, 0, i32(params.stored_rows) - 1)));
+    let sides = vec2i(column.has_sides) * select(vec2i(-1, 1), vec2i(1, -1), IS_MIRRORED);
+    let xs = vec2u(i32(column.x) + sides);
+    return Row(stored_height(origin + vec2u(xs.x, 0)), stored_height(origin + vec2u(column.x, 0)), stored_height(origin + vec2u(xs.y, 0)));
+}
+
+// A face's rise across a column and across a row, and 1. Zero if the face is missing.
+fn face_rise(is_present: bool, across: f32, along: f32) -> vec3f {
+    return select(vec3f(0), vec3f(across, along, 1), is_present && is_finite(across) && is_finite(along));
+}
+
+fn write_normal(column: Column, y: u32, place: Place, north: Row, here: Row, south: Row) {
+    let has_west = column.has_sides.x;
+    let has_east = column.has_sides.y;
+    let has_north = y > 0;
+    let has_south = y + 1 < params.stored_rows;
+    var rise = vec3f(
+        2 * (here.east - here.west) + ((north.east - north.centre) + (south.centre - south.west)),
+        2 * (south.centre - north.centre) + ((here.east - north.east) + (south.west - here.west)),
+        6,
+    );
+    if !(has_west && has_east && has_north && has_south && is_finite(rise.x + rise.y + here.centre)) {
+        rise = face_rise(has_east && has_south, here.east - here.centre, south.centre - here.centre)
+            + face_rise(has_east && has_north, here.east - here.centre, here.east - north.east)
+            + face_rise(has_east && has_north, north.east - north.centre, here.centre - north.centre)
+            + face_rise(has_west && has_north, here.centre - here.west, here.centre - north.centre)
+            + face_rise(has_west && has_south, here.centre - here.west, south.west - here.west)
+            + face_rise(has_west && has_south, south.centre - south.west, south.centre - here.centre);
+    }
+    let sum = rise * vec3f(params.column_factor, params.row_factor, 1);
+    finish(place, select(vec3f(0), select(sum.xzy, sum, IS_Z_UP), is_finite(4 * (abs(sum.x) + abs(sum.y)))));
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    // The normals to write are a rectangle in one chunk, or whole chunks. Rows count through all chunks.
+    let corner = vec2u(left_high.x, top_high.x) * params.digit_base + vec2u(left_low.x, top_low.x);
+    let size = vec2u(width_high.x, height_high.x) * params.digit_base + vec2u(width_low.x, height_low.x);
+    let rows = min(size.y, params.rows);
+    let strips = (rows + 3) / 4;
+
+    let item = item_number(group, lane);
+    let strip = item / size.x;
+    let chunk_number = strip / strips;
+    if chunk_number * rows >= size.y {
+        return;
+    }
+    let row = (strip - chunk_number * strips) * 4;
+    let cell = corner + vec2u(item - strip * size.x, chunk_number * rows + row);
+    let chunk = cell.y / params.rows;
+    let x = cell.x + params.apron_columns;
+    let y = cell.y - chunk * params.rows + params.apron_rows;
+    let has_sides = vec2(x > 0, x + 1 < params.stored_columns);
+    let chunk_origin = vec2u(params.origin_column, params.origin_row + chunk * params.stored_rows);
+    let column = Column(chunk_origin, x, select(has_sides, has_sides.yx, IS_MIRRORED));
+
+    // All loads come first, so that they wait for memory together.
+    let top = i32(y);
+    let near = array(
+        read_row(column, top - 1),
+        read_row(column, top),
+        read_row(column, top + 1),
+        read_row(column, top + 2),
+        read_row(column, top + 3),
+        read_row(column, top + 4),
+    );
+    write_normal(column, y, place_in_grid(cell, params.columns), near[0], near[1], near[2]);
+    if row + 1 < rows {
+        write_normal(column, y + 1, place_in_grid(cell + vec2u(0, 1), params.columns), near[1], near[2], near[3]);
+    }
+    if row + 2 < rows {
+        write_normal(column, y + 2, place_in_grid(cell + vec2u(0, 2), params.columns), near[2], near[3], near[4]);
+    }
+    if row + 3 < rows {
+        write_normal(column, y + 3, place_in_grid(cell + vec2u(0, 3), params.columns), near[3], near[4], near[5]);
+    }
+}

@@ -1,0 +1,104 @@
+//! Sums each vertex by itself, through a plan.
+
+use std::ops::Range;
+
+use super::{
+    lanes::with_best_instructions,
+    quantity::{Quantity, Reducer},
+};
+use crate::{Output, Plan, Report, topology::plan::Neighbours};
+
+/// Vertices that are summed and finished together, while their sums are in the nearest cache.
+const PIECE_VERTICES: usize = 1 << 10;
+
+/// Vertices in one piece of work for a thread.
+const RUN_VERTICES: usize = 1 << 14;
+
+pub struct Gather<'a> {
+    pub plan: &'a Plan,
+    pub vertices: Range<u32>,
+}
+
+impl Reducer for Gather<'_> {
+    fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                for (vertex, sum) in self.vertices.clone().zip(sums) {
+                    if Q::SUMS_RINGS
+                        && let Neighbours::Ring(head, tail) = self.plan.neighbours(vertex)
+                    {
+                        *sum = quantity.ring_sum(vertex, head, tail.copied());
+                    } else {
+                        *sum = self.corner_sum(quantity, vertex);
+                    }
+                }
+            },
+        );
+    }
+
+    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool)) {
+        for (slot, place) in places.iter().enumerate() {
+            let vertex = self.vertices.start + place;
+            self.plan.for_each_corner(vertex, |triangle| {
+                visit(
+                    &triangle,
+                    [Some(slot), None, None],
+                    triangle[0] == vertex && triangle.iter().all(|&other| vertex <= other),
+                );
+            });
+        }
+    }
+}
+
+impl Gather<'_> {
+    #[inline(never)]
+    fn corner_sum<Q: Quantity>(&self, quantity: Q, vertex: u32) -> Q::Sum {
+        let (mut sum, mut four, mut count) = (Q::Sum::default(), [[vertex; 3]; 4], 0);
+        let mut add = |four: &[[u32; 3]; 4], count: usize| {
+            sum = quantity.terms(four)[0][..count].iter().fold(sum, |sum, &term| Q::add(sum, term));
+        };
+        self.plan.for_each_corner(vertex, |triangle| {
+            four[count] = triangle;
+            count = (count + 1) % 4;
+            if count == 0 {
+                add(&four, 4);
+            }
+        });
+        if count > 0 {
+            add(&four, count);
+        }
+        sum
+    }
+}
+
+/// Calls `work` for each piece of the `wanted` ranges that the plan and the output cover.
+pub fn for_pieces(
+    plan: &Plan,
+    wanted: &[Range<u32>],
+    mut output: Output<'_>,
+    work: &(dyn Fn(&Gather<'_>, Output<'_>) -> Report + Sync),
+) -> Report {
+    let is_small = wanted.iter().map(Range::len).sum::<usize>() <= RUN_VERTICES;
+    output.for_runs(if is_small { output.len() } else { RUN_VERTICES }, |first, mut output| {
+        let mut report = Report::default();
+        for range in overlaps(wanted, first as u32..(first + output.len()) as u32)
+            .flat_map(|range| overlaps(&plan.meshes, range))
+        {
+            for start in range.clone().step_by(PIECE_VERTICES) {
+                let vertices = start..range.end.min(start.saturating_add(PIECE_VERTICES as u32));
+                let part = output.part(vertices.start as usize - first..vertices.end as usize - first);
+                report = report + work(&Gather { plan, vertices }, part);
+            }
+        }
+        report
+    })
+}
+
+/// The parts of sorted `ranges` that lie in `window`.
+fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    let ranges = ranges[ranges.partition_point(|range| range.end <= window.start)..].iter();
+    ranges
+        .take_while(move |range| range.start < window.end)
+        .map(move |range| range.start.max(window.start)..range.end.min(window.end))
+}

@@ -1,0 +1,49 @@
+//! Scratch memory that each thread keeps between calls.
+
+use std::{cell::Cell, thread::LocalKey};
+
+/// A thread frees a larger buffer after use, so that one huge mesh does not stay in memory.
+const KEPT_BYTES: usize = 4 << 20;
+
+/// An empty `Vec` of the given type, with whatever capacity this place last needed on this thread.
+macro_rules! recycled {
+    ($item:ty) => {{
+        thread_local!(static STORE: std::cell::Cell<Vec<$item>> = const { std::cell::Cell::new(Vec::new()) });
+        $crate::recycle::Recycled::take(&STORE)
+    }};
+}
+pub(crate) use recycled;
+
+pub(crate) struct Recycled<T: 'static> {
+    items: Vec<T>,
+    store: &'static LocalKey<Cell<Vec<T>>>,
+}
+
+impl<T> Recycled<T> {
+    pub fn take(store: &'static LocalKey<Cell<Vec<T>>>) -> Self {
+        Self { items: store.try_with(Cell::take).unwrap_or_default(), store }
+    }
+}
+
+impl<T> Drop for Recycled<T> {
+    fn drop(&mut self) {
+        if self.items.capacity() * size_of::<T>() <= KEPT_BYTES {
+            self.items.clear();
+            self.store.try_with(|store| store.set(std::mem::take(&mut self.items))).ok();
+        }
+    }
+}
+
+impl<T> std::ops::Deref for Recycled<T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.items
+    }
+}
+
+impl<T> std::ops::DerefMut for Recycled<T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.items
+    }
+}

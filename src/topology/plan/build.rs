@@ -1,0 +1,176 @@
+//! Chains each vertex's corners into a ring, and packs the rings.
+
+use std::ops::Range;
+
+use super::{BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, Plan, SLICE_VERTICES};
+use crate::{
+    Error, Faces, Result, parallel,
+    topology::{
+        adjacency,
+        schedule::{Run, Schedule},
+    },
+};
+
+/// A longer ring would pad the tails of its whole slice, so it becomes a list.
+const LONGEST_RING: usize = 24;
+
+/// The rings of one run of vertices.
+#[derive(Default)]
+struct Rings {
+    first_vertex: u32,
+    lengths: Vec<u8>,
+    entries: Vec<u32>,
+    /// Each vertex that has a list and no ring, with the list's place in `lists`.
+    listed: Vec<(u32, Range<usize>)>,
+    lists: Vec<[u32; 3]>,
+    /// The words that the run would take with narrow heads, and with wide ones.
+    words: [usize; 2],
+}
+
+pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>) -> Result<Plan> {
+    faces.require_triangles()?;
+    let vertex_count = meshes.last().map_or(0, |last| last.end as usize);
+    let schedule = Schedule::new(faces, vertex_count)?;
+    let run_len = schedule.run_len(vertex_count).next_multiple_of(BLOCK_VERTICES);
+    let runs = parallel::map_ranges(vertex_count, run_len, |vertices| Rings::new(faces, &schedule.run(vertices)));
+
+    let [narrow, wide] = [0, 1].map(|width| runs.iter().map(|run| run.words[width]).sum::<usize>());
+    let listed: usize = runs.iter().map(|run| 3 * run.lists.len()).sum();
+    Error::check_limit("words in a plan", (narrow.min(wide) + listed) as u64, u32::MAX.into(), "32-bit offsets")?;
+    let is_wide = wide < narrow;
+    let head_words = if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
+    let mut heads = vec![0; head_words * vertex_count];
+    let pack = |run: usize, heads: &mut [u32]| vec![runs[run].pack(is_wide, heads)];
+    let packed = parallel::fold_chunks(&mut heads, head_words * run_len, pack, |mut all, more| {
+        all.extend(more);
+        all
+    });
+
+    let (mut tail_starts, mut tails, mut lists, mut hubs) = (vec![0], Vec::new(), Vec::new(), Vec::new());
+    let mut mark = |vertex: u32, start: usize, len: u32| {
+        heads[head_words * vertex as usize..][..3].copy_from_slice(&[Plan::list_marker(is_wide), start as u32, len]);
+    };
+    for (run, (tail_ends, run_tails)) in runs.into_iter().zip(packed) {
+        tail_starts.extend(tail_ends.iter().map(|end| (tails.len() + end) as u32));
+        tails.extend(run_tails);
+        for (vertex, list) in run.listed {
+            mark(vertex, lists.len() + list.start, list.len() as u32);
+            hubs.extend((list.len() as u32 > LONGEST_LIST).then_some(vertex));
+        }
+        lists.extend(run.lists);
+    }
+    let mut covered = 0;
+    for mesh in &meshes {
+        (std::mem::replace(&mut covered, mesh.end)..mesh.start).for_each(|vertex| mark(vertex, 0, GAP));
+    }
+    Ok(Plan { vertex_count, triangle_count: faces.len(), meshes, is_wide, heads, tail_starts, tails, lists, hubs })
+}
+
+impl Rings {
+    fn new(faces: &Faces<'_>, run: &Run<'_>) -> Self {
+        let edges = adjacency::opposite_edges(faces, run);
+        let mut rings = Self { first_vertex: run.vertices.start, ..Self::default() };
+        rings.entries.reserve(8 * run.vertices.len());
+        for (place, vertex) in run.vertices.clone().enumerate() {
+            let start = rings.entries.len();
+            if !chain(vertex, edges.get(place), &mut rings.entries) {
+                rings.entries.truncate(start);
+                let list_start = rings.lists.len();
+                rings.lists.extend(edges.get(place).iter().map(|&[b, c]| [vertex, b, c]));
+                rings.listed.push((vertex, list_start..rings.lists.len()));
+            }
+            rings.lengths.push((rings.entries.len() - start) as u8);
+        }
+        rings.words = [false, true].map(|is_wide| {
+            let mut words = rings.lengths.len() * if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
+            rings.for_each_slice(is_wide, |_, slice| words += SLICE_VERTICES * tail_len(slice));
+            words
+        });
+        rings
+    }
+
+    /// Calls `visit` with each slice's first vertex, and with the head and the tail of its rings.
+    fn for_each_slice(&self, is_wide: bool, mut visit: impl FnMut(u32, &[(&[u32], &[u32])])) {
+        let mut entries = &self.entries[..];
+        let mut slice = Vec::with_capacity(SLICE_VERTICES);
+        for (first, lengths) in (self.first_vertex..).step_by(SLICE_VERTICES).zip(self.lengths.chunks(SLICE_VERTICES)) {
+            slice.clear();
+            for (vertex, &len) in (first..).zip(lengths) {
+                let ring;
+                (ring, entries) = entries.split_at(len.into());
+                let fits = |entry: &&u32| is_wide || entry.abs_diff(vertex) <= i16::MAX as u32;
+                slice.push(ring.split_at(ring.iter().take(HEAD_ENTRIES).take_while(fits).count()));
+            }
+            visit(first, &slice);
+        }
+    }
+
+    /// Fills the run's heads. Returns where each slice's tails end, and the tails.
+    fn pack(&self, is_wide: bool, heads: &mut [u32]) -> (Vec<usize>, Vec<u32>) {
+        let (mut ends, mut tails) = (Vec::new(), Vec::new());
+        self.for_each_slice(is_wide, |first, slice| {
+            let start = tails.len();
+            tails.resize(start + SLICE_VERTICES * tail_len(slice), 0);
+            for (vertex, &(head, tail)) in (first..).zip(slice) {
+                // Padding goes in front, so that the tail continues the head.
+                let entries: [u32; HEAD_ENTRIES] = std::array::from_fn(|entry| {
+                    *head.get((entry + head.len()).wrapping_sub(HEAD_ENTRIES)).unwrap_or(&vertex)
+                });
+                let place = (vertex - self.first_vertex) as usize;
+                if is_wide {
+                    heads[8 * place..][..8].copy_from_slice(&entries);
+                } else {
+                    let steps: [u32; 4] = bytemuck::cast(entries.map(|entry| entry.wrapping_sub(vertex) as u16));
+                    heads[4 * place..][..4].copy_from_slice(&steps);
+                }
+                let column = tails[start..].iter_mut().skip((vertex - first) as usize).step_by(SLICE_VERTICES);
+                column.enumerate().for_each(|(entry, word)| *word = *tail.get(entry).unwrap_or(&vertex));
+            }
+            ends.push(tails.len());
+        });
+        (ends, tails)
+    }
+}
+
+/// The shader reads tails two entries at a time.
+fn tail_len(slice: &[(&[u32], &[u32])]) -> usize {
+    slice.iter().map(|(_, tail)| tail.len()).max().unwrap_or(0).next_multiple_of(2)
+}
+
+/// Appends the ring that joins `edges` end to end, with `vertex` between fans. Returns false if
+/// that is too long.
+#[inline]
+fn chain(vertex: u32, edges: &[[u32; 2]], entries: &mut Vec<u32>) -> bool {
+    if edges.len() >= LONGEST_RING {
+        return false;
+    }
+    let start = entries.len();
+    let mut unused = (1u32 << edges.len()) - 1;
+    // The first unused edge whose given end is `neighbour`. A mask spares the search its branches.
+    let take = |unused: &mut u32, end: usize, neighbour: u32| {
+        let matches = edges.iter().rev().fold(0, |bits, edge| bits << 1 | u32::from(edge[end] == neighbour));
+        let found = (matches & *unused).trailing_zeros();
+        edges.get(found as usize).inspect(|_| *unused ^= 1 << found)
+    };
+    while let Some(&[mut first, mut last]) = edges.get(unused.trailing_zeros() as usize) {
+        unused &= unused - 1;
+        if entries.len() > start {
+            entries.push(vertex);
+        }
+        let fan = entries.len();
+        entries.extend([first, last]);
+        while unused != 0
+            && let Some(&[_, next]) = take(&mut unused, 0, last)
+        {
+            entries.push(next);
+            last = next;
+        }
+        while unused != 0
+            && let Some(&[previous, _]) = take(&mut unused, 1, first)
+        {
+            entries.insert(fan, previous);
+            first = previous;
+        }
+    }
+    entries.len() - start <= LONGEST_RING
+}

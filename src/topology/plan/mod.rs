@@ -1,0 +1,138 @@
+//! Each vertex's neighbours, laid out so that one thread can sum a vertex alone.
+//!
+//! A **ring** lists a vertex's neighbours so that each adjacent pair is a face. The vertex itself
+//! stands for a break between fans, or for padding: its edge is zero, so it adds nothing. The first
+//! eight entries are the **head**, at a fixed address. The rest are the **tail**, interleaved
+//! across a **slice** of 32 vertices. A vertex that no short ring describes has a **list** of whole
+//! triangles instead, and its head holds a marker, the list's start and its length.
+
+mod build;
+mod dirty;
+
+use std::ops::Range;
+
+pub use dirty::Dirty;
+
+use crate::{Error, Faces, Result};
+
+/// Vertices in a workgroup, and the unit of a partial update.
+pub(crate) const BLOCK_VERTICES: usize = 128;
+pub(crate) const SLICE_VERTICES: usize = 32;
+const HEAD_ENTRIES: usize = 8;
+
+/// A longer list makes its vertex a hub, which a whole workgroup sums.
+pub(crate) const LONGEST_LIST: u32 = 32;
+
+/// The length of the list of a vertex between the meshes of a batch, which is never written.
+const GAP: u32 = u32::MAX;
+
+/// Prepared topology, for meshes whose triangles stay while their positions move.
+///
+/// On the GPU a frame is then one dispatch with no atomics. On either side, an update can redo only
+/// what some moved vertices affect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub(crate) vertex_count: usize,
+    pub(crate) triangle_count: usize,
+    /// The vertices to write, in order. A batch may leave gaps.
+    pub(crate) meshes: Vec<Range<u32>>,
+    /// Whether heads hold whole indices, and not 16-bit differences from their vertex.
+    pub(crate) is_wide: bool,
+    pub(crate) heads: Vec<u32>,
+    /// Where each slice's tails start, and where the last one's end.
+    pub(crate) tail_starts: Vec<u32>,
+    pub(crate) tails: Vec<u32>,
+    pub(crate) lists: Vec<[u32; 3]>,
+    /// The hubs, in order.
+    pub(crate) hubs: Vec<u32>,
+}
+
+/// How one vertex is described.
+pub(crate) enum Neighbours<'a> {
+    Ring([u32; HEAD_ENTRIES], std::iter::StepBy<std::slice::Iter<'a, u32>>),
+    List(&'a [[u32; 3]]),
+}
+
+impl Plan {
+    /// Plans any triangle mesh, on all cores.
+    ///
+    /// # Errors
+    /// If an index is out of range, or the faces are polygons.
+    pub fn new(faces: Faces<'_>, vertex_count: usize) -> Result<Self> {
+        Error::check_vertex_count(vertex_count)?;
+        build::build(&faces, std::iter::once(0..vertex_count as u32).collect())
+    }
+
+    /// Plans many meshes that share their buffers, so that they share a dispatch too.
+    ///
+    /// Each comes with the range of its vertices, and its indices count from that range's start.
+    /// The plan covers vertex 0 to the end of the last range, and writes nothing between ranges.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), and if two ranges overlap.
+    pub fn batch<'a>(meshes: impl IntoIterator<Item = (Faces<'a>, Range<u32>)>) -> Result<Self> {
+        let (mut indices, mut ranges) = (Vec::new(), Vec::new());
+        for (faces, vertices) in meshes {
+            faces.require_triangles()?;
+            faces.check(vertices.len())?;
+            faces.for_each(|corners| indices.extend(corners.iter().map(|index| vertices.start + index)));
+            ranges.extend((!vertices.is_empty()).then_some(vertices));
+        }
+        ranges.sort_by_key(|range| range.start);
+        Error::require(ranges.is_sorted_by(|a, b| a.end <= b.start), "the vertex ranges of a batch", "disjoint")?;
+        build::build(&Faces::triangles::<u32>(&indices), ranges)
+    }
+
+    /// The number of vertices that the plan's positions must have.
+    pub fn vertex_count(&self) -> usize {
+        self.vertex_count
+    }
+
+    /// The memory that the plan takes, here and on a GPU.
+    pub fn size_in_bytes(&self) -> usize {
+        4 * (self.heads.len() + self.tail_starts.len() + self.tails.len() + 3 * self.lists.len() + self.hubs.len())
+    }
+
+    /// No ring starts with this: no vertex has the last index, and no difference is -32,768.
+    pub(crate) const fn list_marker(is_wide: bool) -> u32 {
+        if is_wide { u32::MAX } else { 0x8000_8000 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn neighbours(&self, vertex: u32) -> Neighbours<'_> {
+        let place = vertex as usize;
+        let head = if self.is_wide { &self.heads[8 * place..][..8] } else { &self.heads[4 * place..][..4] };
+        if head[0] == Self::list_marker(self.is_wide) {
+            let len = if head[2] == GAP { 0 } else { head[2] };
+            return Neighbours::List(&self.lists[head[1] as usize..][..len as usize]);
+        }
+        let entries = match *head {
+            [a, b, c, d] => {
+                bytemuck::cast::<_, [i16; 8]>([a, b, c, d]).map(|step| vertex.wrapping_add_signed(step.into()))
+            }
+            _ => std::array::from_fn(|entry| head[entry]),
+        };
+        let [start, end] = [0, 1].map(|next| self.tail_starts[place / SLICE_VERTICES + next] as usize);
+        Neighbours::Ring(
+            entries,
+            self.tails[end.min(start + place % SLICE_VERTICES)..end].iter().step_by(SLICE_VERTICES),
+        )
+    }
+
+    /// Calls `visit` with each triangle whose first corner counts toward `vertex`.
+    #[inline(always)]
+    pub(crate) fn for_each_corner(&self, vertex: u32, mut visit: impl FnMut([u32; 3])) {
+        match self.neighbours(vertex) {
+            Neighbours::List(triangles) => triangles.iter().copied().for_each(visit),
+            Neighbours::Ring(head, tail) => {
+                let mut previous = vertex;
+                for next in head.into_iter().chain(tail.copied()) {
+                    if previous != vertex && next != vertex {
+                        visit([vertex, previous, next]);
+                    }
+                    previous = next;
+                }
+            }
+        }
+    }
+}
