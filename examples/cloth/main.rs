@@ -10,7 +10,7 @@ use glam::Vec3;
 use wgpu_normals::{Faces, Options, Plan, gpu};
 
 const SIDE: u32 = 64;
-const FRAMES: usize = 900;
+const FRAMES: usize = 380;
 
 /// A position, a normal and a velocity.
 type Vertex = [Vec3; 3];
