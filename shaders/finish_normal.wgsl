@@ -1,5 +1,5 @@
 // Writes a vertex's normal, given a sum of any size, or zero if there is no usable one.
-fn finish(vertex: Place, sum: vec3f) {
+fn finish(vertex: Place, sum: vec3f, second: vec3f) {
     if all(sum == vec3f(0)) {
         atomicAdd(&report[FALLBACKS], 1);
         store(vertex, vec4f(params.fallback_x, params.fallback_y, params.fallback_z, 0));

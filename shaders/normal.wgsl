@@ -1,14 +1,4 @@
 // What a face adds to its corners' normals.
-//
-// A term's xyz is the vector. Its w is the size of the numbers that the vector was rounded from,
-// which is at least its largest component, and is zero for a face that is left out.
-
-struct Terms {
-    a: vec4f,
-    b: vec4f,
-    c: vec4f,
-    is_finite: bool,
-}
 
 // A face this flat is collinear but for rounding. Other weights would magnify that noise.
 const FLATTEST = select(0x1p-13f, 0x1p-20f, WEIGHT == AREA);
@@ -60,18 +50,19 @@ fn terms(vertices: vec3u) -> Terms {
     }
     let by_area = face(ab, bc, ca);
     if WEIGHT == AREA || by_area.w == 0 {
-        return Terms(by_area, by_area, by_area, true);
+        return Terms(by_area, by_area, by_area, vec4f(), true);
     }
     let size = largest(by_area.xyz);
     let area = size * length(by_area.xyz / size);
     let equal = by_area / area;
     if WEIGHT == EQUAL {
-        return Terms(equal, equal, equal, true);
+        return Terms(equal, equal, equal, vec4f(), true);
     }
     return Terms(
         equal * angle(area, -dot(ca, ab)),
         equal * angle(area, -dot(ab, bc)),
         equal * angle(area, -dot(bc, ca)),
+        vec4f(),
         true,
     );
 }

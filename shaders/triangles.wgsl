@@ -17,6 +17,9 @@ fn index_at(corner: u32) -> u32 {
 }
 
 fn triangle_at(number: u32) -> Triangle {
+    if ARE_POINTS {
+        return Triangle(vec3u(number), true);
+    }
     let stored = vec3u(index_at(3 * number), index_at(3 * number + 1), index_at(3 * number + 2));
     let vertices = stored + params.index_bias;
     // The second test catches an index that the bias has wrapped round into range.

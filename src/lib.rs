@@ -22,6 +22,7 @@ mod geometry;
 #[cfg(feature = "wgpu-31")]
 pub mod gpu;
 mod heightfield;
+mod mesh;
 mod options;
 mod parallel;
 mod recycle;
@@ -31,11 +32,17 @@ mod topology;
 pub use cpu::validate::{Deviation, validate};
 pub use error::{Error, Result};
 pub use format::Format;
-pub use geometry::{Element, Faces, Geometry, Index, Layout, Output, Positions, Scalar};
+pub use geometry::{Element, Faces, Geometry, Index, Layout, Output, Positions, Scalar, Vectors};
 pub use heightfield::{Apron, Diagonal, Heightfield, Region, Up};
-pub use options::{Options, Weight, Winding};
+pub use mesh::{Mesh, Model};
+pub use options::{Options, UvOrigin, Weight, Winding};
 pub use report::Report;
-pub use topology::plan::{Dirty, Plan};
+pub use topology::{
+    crease::Creased,
+    plan::{Dirty, Plan},
+    split::Split,
+    weld::Weld,
+};
 
 /// One area-weighted unit normal for each position, computed on the CPU.
 ///

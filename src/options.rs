@@ -31,6 +31,24 @@ impl Winding {
     }
 }
 
+/// Where v is zero in a texture, which decides the sign in a tangent's w.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UvOrigin {
+    /// v runs up, as in OpenGL, OBJ and Unity. w is -1 where `(normal × tangent) · dP/dv < 0`.
+    BottomLeft,
+    /// v runs down, as in glTF and Bevy. w has the opposite sign.
+    TopLeft,
+}
+
+impl UvOrigin {
+    pub(crate) fn sign(self) -> f32 {
+        match self {
+            Self::BottomLeft => 1.0,
+            Self::TopLeft => -1.0,
+        }
+    }
+}
+
 /// The choices that every path shares.
 ///
 /// ```

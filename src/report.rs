@@ -2,7 +2,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// Vertices that got the fallback.
+    /// Vertices that got the fallback or, for tangents, an arbitrary perpendicular.
     pub fallbacks: u64,
     /// Faces left out because a position is NaN or infinite.
     pub non_finite_faces: u64,

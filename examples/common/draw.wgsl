@@ -16,3 +16,14 @@ fn lit_fragment(fragment: Fragment, @builtin(front_facing) is_front: bool) -> @l
     let sun = max(dot(normal, normalize(vec3f(-0.7, 0.6, 0.4))), 0);
     return vec4f(vec3f(0.85, 0.64, 0.38) * sun * sun + vec3f(0.04, 0.07, 0.12) * (0.7 + 0.3 * normal.y), 1);
 }
+
+// An inverted hull: the back faces, pushed out along the normals.
+@vertex
+fn hull_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Fragment {
+    return Fragment(camera * vec4f(position + 0.13 * normal, 1), normal);
+}
+
+@fragment
+fn hull_fragment() -> @location(0) vec4f {
+    return vec4f(0.002, 0.002, 0.004, 1);
+}

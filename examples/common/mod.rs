@@ -99,7 +99,10 @@ impl Material {
                 compilation_options: Default::default(),
                 targets: &[Some(format.into())],
             }),
-            primitive: Default::default(),
+            primitive: wgpu::PrimitiveState {
+                cull_mode: (style == "hull").then_some(wgpu::Face::Front),
+                ..Default::default()
+            },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: wgpu::TextureFormat::Depth32Float,
                 depth_write_enabled: Some(true),

@@ -1,5 +1,5 @@
 //! A compute shader makes a surface whose size changes every frame. The normals and the draw take
-//! that size from a buffer, so nothing is read back.
+//! that size from a buffer, so nothing is read back. The surface is a soup, and is welded on the GPU.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -22,7 +22,9 @@ fn main() -> Result<()> {
     let march = Kernel::new(device, wgpu::include_wgsl!("march.wgsl"), &[&time, &positions, &draw]);
 
     // The first of the draw's arguments is its number of vertices.
-    let geometry = gpu::Geometry::new(&positions, 0..CAPACITY).counted(gpu::Count::new(&draw, 0));
+    let geometry = gpu::Geometry::new(&positions, 0..CAPACITY)
+        .counted(gpu::Count::new(&draw, 0))
+        .welded(&gpu::Weld::by_position());
     let job = gpu.generator().normals(&geometry, &normals, &Options::default())?;
 
     for frame in 0..20 {

@@ -48,7 +48,7 @@ fn write_normal(column: Column, y: u32, place: Place, north: Row, here: Row, sou
             + face_rise(has_west && has_south, south.centre - south.west, south.centre - here.centre);
     }
     let sum = rise * vec3f(params.column_factor, params.row_factor, 1);
-    finish(place, select(vec3f(0), select(sum.xzy, sum, IS_Z_UP), is_finite(4 * (abs(sum.x) + abs(sum.y)))));
+    finish(place, select(vec3f(0), select(sum.xzy, sum, IS_Z_UP), is_finite(4 * (abs(sum.x) + abs(sum.y)))), vec3f());
 }
 
 @compute @workgroup_size(LANES)

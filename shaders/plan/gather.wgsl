@@ -28,22 +28,25 @@ fn plain_sum(vertex: u32, neighbours: Neighbours) -> vec3f {
     return select(vec3f(0), ring.sum, is_trusted);
 }
 
-// The term of a triangle's first corner. Only the thread of its least vertex reports it.
-fn corner_term(vertex: u32, triangle: vec3u) -> vec4f {
+// A quantity's two sums. Their fourth components add up the terms' scales.
+alias Sums = mat2x4f;
+
+// The terms of a triangle's first corner. It is reported only where that is its least vertex.
+fn corner_terms(triangle: vec3u) -> Sums {
     let found = terms(triangle);
-    if !found.is_finite && triangle.x == vertex && all(triangle >= vec3u(vertex)) {
+    if !found.is_finite && all(triangle >= triangle.xxx) {
         atomicAdd(&report[NON_FINITE_FACES], 1);
     }
-    return found.a;
+    return Sums(found.a, found.second);
 }
 
-// The fourth component sums the terms' scales, and so bounds what rounding leaves of faces that cancel.
+// The scales bound what rounding leaves of faces that cancel.
 fn unless_noise(sum: vec4f) -> vec3f {
     return select(vec3f(0), sum.xyz, largest(sum.xyz) > sum.w * 0x1p-19f);
 }
 
-fn careful_sum(vertex: u32, neighbours: Neighbours) -> vec3f {
-    var sum = vec4f(0);
+fn careful_sums(vertex: u32, neighbours: Neighbours) -> Sums {
+    var total = Sums();
     let corners = select(neighbours.len + 7, neighbours.len, neighbours.is_list);
     for (var number = 0u; number < corners; number++) {
         var triangle: vec3u;
@@ -53,54 +56,69 @@ fn careful_sum(vertex: u32, neighbours: Neighbours) -> vec3f {
             triangle = vec3u(vertex, ring_entry(neighbours, number), ring_entry(neighbours, number + 1));
         }
         if all(triangle.yz != triangle.xx) {
-            sum += corner_term(vertex, triangle);
+            total += corner_terms(triangle);
         }
     }
-    return unless_noise(sum);
+    return total;
+}
+
+// Writes every `step`th follower, from the `first`.
+fn finish_followers(list: Neighbours, first: u32, step: u32, sum: vec3f) {
+    for (var number = first; WELDED && number < list.followers; number += step) {
+        let follower = list_entry(list, list.len + number).x;
+        if follower < params.written {
+            finish(follower, sum, vec3f());
+        }
+    }
 }
 
 fn gather(vertex: u32) {
     let neighbours = neighbours_of(vertex);
-    // A hub, or a vertex between the meshes of a batch.
-    if neighbours.is_list && neighbours.len > LONGEST_LIST {
+    // A hub, a follower, or a vertex between the meshes of a batch.
+    if neighbours.is_list && neighbours.len + neighbours.followers > LONGEST_LIST {
         return;
     }
     var sum = vec3f(0);
+    var second = vec3f(0);
     if SUMS_RINGS && !neighbours.is_list {
         sum = plain_sum(vertex, neighbours);
     }
     if all(sum == vec3f(0)) {
-        sum = careful_sum(vertex, neighbours);
+        let total = careful_sums(vertex, neighbours);
+        sum = unless_noise(total[0]);
+        second = unless_noise(total[1]);
     }
-    finish(vertex, sum);
+    finish(vertex, sum, second);
+    finish_followers(neighbours, 0, 1, sum);
 }
 
-var<workgroup> shares: array<vec4f, LANES>;
+var<workgroup> shares: array<Sums, LANES>;
 
 // Sums in short stretches and then in a tree, so that rounding does not grow with the valence.
 fn gather_hub(vertex: u32, lane: u32) {
     const STRETCH = 32 * LANES;
     let list = neighbours_of(vertex);
-    var share = vec4f(0);
+    var share = Sums();
     for (var start = lane; start < list.len; start += STRETCH) {
-        var stretch = vec4f(0);
+        var stretch = Sums();
         for (var number = start; number < min(list.len, start + STRETCH); number += LANES) {
-            stretch += corner_term(vertex, list_entry(list, number));
+            stretch += corner_terms(list_entry(list, number));
         }
         share += stretch;
     }
+    shares[lane] = share;
+    workgroupBarrier();
     for (var half = LANES / 2; half > 0; half /= 2) {
-        if lane >= half && lane < 2 * half {
-            shares[lane] = share;
+        if lane < half {
+            shares[lane] += shares[lane + half];
         }
         workgroupBarrier();
-        if lane < half {
-            share += shares[lane + half];
-        }
     }
+    let total = shares[0];
     if lane == 0 && vertex < params.written {
-        finish(vertex, unless_noise(share));
+        finish(vertex, unless_noise(total[0]), unless_noise(total[1]));
     }
+    finish_followers(list, lane, LANES, unless_noise(total[0]));
     workgroupBarrier();
 }
 

@@ -1,12 +1,14 @@
 // Reads a plan. `src/topology/plan/mod.rs` describes its layout.
 
-// A ring's first eight entries, and where the rest are. Or, if `is_list`, a list's start and length.
+// A ring's first eight entries, and where the rest are. Or, if `is_list`, a list's start and
+// length, and how many followers come after it.
 struct Neighbours {
     low: vec4u,
     high: vec4u,
     is_list: bool,
     start: u32,
     len: u32,
+    followers: u32,
 }
 
 fn add_steps(vertex: u32, steps: vec2u) -> vec4u {
@@ -19,12 +21,12 @@ fn neighbours_of(vertex: u32) -> Neighbours {
     let tail_len = (plan[vertex / SLICE + 1] - start) / SLICE;
     let tail = params.tails + start + vertex % SLICE;
     if words.x == LIST_MARKER {
-        return Neighbours(vec4u(), vec4u(), true, words.y, words.z);
+        return Neighbours(vec4u(), vec4u(), true, words.y, words.z, select(0, words.w, WELDED));
     }
     if IS_WIDE {
-        return Neighbours(words, heads[2 * vertex + 1], false, tail, tail_len);
+        return Neighbours(words, heads[2 * vertex + 1], false, tail, tail_len, 0);
     }
-    return Neighbours(add_steps(vertex, words.xy), add_steps(vertex, words.zw), false, tail, tail_len);
+    return Neighbours(add_steps(vertex, words.xy), add_steps(vertex, words.zw), false, tail, tail_len, 0);
 }
 
 fn tail_entry(ring: Neighbours, number: u32) -> u32 {

@@ -33,9 +33,10 @@ fn add_words(words: vec3u, amounts: vec3i) -> Added {
     return Added(words, amounts, before);
 }
 
-fn add_corner(vertex: u32, amounts: vec3i) -> Added {
+// A face takes a seat only once, even if several of its corners are welded together.
+fn add_corner(vertex: u32, amounts: vec3i, is_repeat: bool) -> Added {
     let seat = seat_of(vertex);
-    if owner_of(seat) != vertex {
+    if owner_of(seat) != vertex || (WELDED && is_repeat) {
         return add_words(3 * vertex + vec3u(0, 1, 2), amounts);
     }
     atomicAdd(&seated_sums[3 * seat], amounts.x);
@@ -80,13 +81,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     let triangle = triangle_at(min(item_number(group, lane), counts.triangles - 1));
-    let vertices = triangle.vertices;
-    var found = terms(vertices);
+    let vertices = channel_slots(triangle.vertices);
+    var found = channel_terms(triangle.vertices);
     if item_number(group, lane) >= counts.triangles {
         found = Terms();
     } else if !triangle.in_range {
         found = Terms();
-        atomicAdd(&report[OUT_OF_RANGE_FACES], 1);
+        atomicAdd(&report[OUT_OF_RANGE_FACES], u32(CHANNEL == 0));
     } else if !found.is_finite {
         atomicAdd(&report[NON_FINITE_FACES], 1);
     }
@@ -98,9 +99,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     clear(high_cells);
     workgroupBarrier();
 
-    let a = add_corner(vertices.x, amounts[0]);
-    let b = add_corner(vertices.y, amounts[1]);
-    let c = add_corner(vertices.z, amounts[2]);
+    let a = add_corner(vertices.x, amounts[0], false);
+    let b = add_corner(vertices.y, amounts[1], vertices.y == vertices.x);
+    let c = add_corner(vertices.z, amounts[2], any(vertices.xy == vertices.zz));
     workgroupBarrier();
 
     let low = flush(low_cells);

@@ -5,19 +5,20 @@ const SEATS = 4 * LANES;
 var<workgroup> seated_exponents: array<atomic<u32>, SEATS>;
 
 struct Corners {
-    vertices: vec3u,
+    slots: vec3u,
     exponents: vec3u,
 }
 
 // A thread past the end repeats the last triangle, which changes no maximum.
 fn corners_of(number: u32) -> Corners {
     let triangle = triangle_at(min(number, counts.triangles - 1));
-    let found = terms(triangle.vertices);
+    let found = channel_terms(triangle.vertices);
     // The margin covers the next pass rounding the same term differently. The floor keeps the
     // inverse of every scale finite.
     let scales = vec3f(found.a.w, found.b.w, found.c.w);
     let needed = max(bitcast<vec3u>(scales * 1.002) >> vec3u(23), vec3u(22));
-    return Corners(triangle.vertices, select(vec3u(0), needed, vec3(triangle.in_range) & (scales > vec3f(0))));
+    let is_kept = vec3(triangle.in_range) & (scales > vec3f(0));
+    return Corners(channel_slots(triangle.vertices), select(vec3u(0), needed, is_kept));
 }
 
 fn raise(vertex: u32, exponent: u32) {
@@ -30,9 +31,9 @@ fn raise(vertex: u32, exponent: u32) {
 }
 
 fn raise_corners(corners: Corners) {
-    raise(corners.vertices.x, corners.exponents.x);
-    raise(corners.vertices.y, corners.exponents.y);
-    raise(corners.vertices.z, corners.exponents.z);
+    raise(corners.slots.x, corners.exponents.x);
+    raise(corners.slots.y, corners.exponents.y);
+    raise(corners.slots.z, corners.exponents.z);
 }
 
 fn flush(seat: u32) {
@@ -51,8 +52,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let first = corners_of(start + lane);
     let second = corners_of(start + lane + LANES);
     let seats = lane + vec4u(0, 1, 2, 3) * LANES;
-    claim_seats(first.vertices);
-    claim_seats(second.vertices);
+    claim_seats(first.slots);
+    claim_seats(second.slots);
     atomicStore(&seated_exponents[seats.x], 0);
     atomicStore(&seated_exponents[seats.y], 0);
     atomicStore(&seated_exponents[seats.z], 0);

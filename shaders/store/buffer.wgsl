@@ -17,5 +17,8 @@ fn store(vertex: Place, value: vec4f) {
         set_output(vertex, 0, words.x);
         set_output(vertex, 1, words.y);
         set_output(vertex, 2, words.z);
+        if OUTPUT_FORMAT == FLOAT32X4 {
+            set_output(vertex, 3, words.w);
+        }
     }
 }

@@ -29,14 +29,14 @@ impl Sum {
     }
 
     /// The normal, or the fallback if the faces cancel.
-    fn finish(self, options: &Options, report: &mut Report) -> Vec4 {
+    fn finish(self, options: &Options, sharers: u64, report: &mut Report) -> Vec4 {
         const CANCELLED: f64 = 1.0 / (1 << 18) as f64;
         let scaled = self.vector / self.scale;
         let length = scaled.length();
         if length > CANCELLED {
             return (scaled / length).as_vec3().extend(0.0) * options.winding.sign() + 0.0;
         }
-        report.fallbacks += 1;
+        report.fallbacks += sharers;
         Vec3::from(options.fallback).extend(0.0)
     }
 }
@@ -122,24 +122,33 @@ pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, mut output: Output<'_>, 
     let mut report = Report { polygons_on_cpu: true, ..Report::default() };
     let mut sums = recycled!(Sum);
     sums.resize(output.len(), Sum::default());
+    let (slots, _) = geometry.slots();
+    let place_of = |vertex: u32| run.place(slots.slot(vertex));
     for (block, span) in run.blocks() {
         geometry.faces.for_each_in(block, |corners| {
-            if !run.contains(span) && corners.iter().all(|&vertex| run.place(vertex).is_none()) {
+            if !run.contains(span) && corners.iter().all(|&vertex| place_of(vertex).is_none()) {
                 return;
             }
             let is_finite = terms(&geometry.positions, corners, options.weight, |corner, term| {
-                if let Some(place) = run.place(corners[corner]) {
+                if let Some(place) = place_of(corners[corner]) {
                     sums[place].add(term);
                 }
             });
             // Every run that the face touches sees it. The one with its least vertex counts it.
-            if !is_finite && corners.iter().min().and_then(|&vertex| run.place(vertex)).is_some() {
+            if !is_finite && corners.iter().min().and_then(|&vertex| place_of(vertex)).is_some() {
                 report.non_finite_faces += 1;
             }
         });
     }
-    output.store(sums.iter().map(|sum| sum.finish(options, &mut report)));
+    output.store(sums.iter().map(|sum| sum.finish(options, 1, &mut report)));
     report
+}
+
+/// One face's unit normal, or zero if it has none.
+pub fn face_normal(positions: &Positions<'_>, corners: &[u32]) -> Vec3 {
+    let mut sum = Sum::default();
+    terms(positions, corners, Weight::Area, |_, term| sum = term);
+    (sum.vector / sum.scale).normalize_or_zero().as_vec3()
 }
 
 /// Recomputes the `normals` of a run at the places in `doubts`, which are in increasing order.
@@ -162,7 +171,7 @@ pub fn redo(
         report.non_finite_faces += u64::from(is_counted && !is_finite);
     });
     for (&place, sum) in doubts.iter().zip(sums.iter()) {
-        normals[place as usize] = sum.finish(options, &mut report);
+        normals[place as usize] = sum.finish(options, reducer.sharers(place as usize), &mut report);
     }
     report
 }

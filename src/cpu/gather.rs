@@ -20,6 +20,14 @@ pub struct Gather<'a> {
 }
 
 impl Reducer for Gather<'_> {
+    fn first(&self) -> u32 {
+        self.vertices.start
+    }
+
+    fn sharers(&self, place: usize) -> u64 {
+        self.plan.sharers(self.vertices.start + place as u32).into()
+    }
+
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
         with_best_instructions(
             #[inline(always)]
@@ -41,11 +49,7 @@ impl Reducer for Gather<'_> {
         for (slot, place) in places.iter().enumerate() {
             let vertex = self.vertices.start + place;
             self.plan.for_each_corner(vertex, |triangle| {
-                visit(
-                    &triangle,
-                    [Some(slot), None, None],
-                    triangle[0] == vertex && triangle.iter().all(|&other| vertex <= other),
-                );
+                visit(&triangle, [Some(slot), None, None], triangle.iter().all(|&other| triangle[0] <= other));
             });
         }
     }
@@ -76,7 +80,7 @@ impl Gather<'_> {
 pub fn for_pieces(
     plan: &Plan,
     wanted: &[Range<u32>],
-    mut output: Output<'_>,
+    output: &mut Output<'_>,
     work: &(dyn Fn(&Gather<'_>, Output<'_>) -> Report + Sync),
 ) -> Report {
     let is_small = wanted.iter().map(Range::len).sum::<usize>() <= RUN_VERTICES;

@@ -1,25 +1,33 @@
-//! Normals for data in host memory: the reference for the GPU, and usually faster than a trip to it.
+//! Normals and tangents for data in host memory: the reference for the GPU, and usually faster than a trip to it.
 //!
 //! Large meshes use all cores, and the bits do not depend on how many there are.
 
 mod access;
 mod careful;
+mod flat;
 mod gather;
 mod heightfield;
 pub(crate) mod lanes;
+#[cfg(feature = "mikktspace")]
+mod mikktspace;
 mod normal;
+mod outline;
+mod planned;
 mod quantity;
 mod scatter;
+mod tangent;
 pub(crate) mod validate;
 
-use std::ops::Range;
-
+pub(crate) use flat::face_normals;
 pub use heightfield::{Height, heightfield_into, heightfield_update};
+#[cfg(feature = "mikktspace")]
+pub use mikktspace::mikktspace;
+pub use outline::outline_into;
 
-use self::scatter::Scatter;
+use self::{scatter::Scatter, tangent::Inputs};
 use crate::{
-    Dirty, Error, Faces, Format, Geometry, Layout, Options, Output, Plan, Positions, Report, Result, recycle::recycled,
-    topology::schedule::Schedule,
+    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Result, UvOrigin, Vectors, Weld,
+    recycle::recycled, topology::schedule::Schedule,
 };
 
 /// One normal for each position. [`normals_into`] also gives the report.
@@ -45,13 +53,39 @@ pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, 
     options.check()?;
     geometry.check()?;
     output.check_for_normals(geometry.written)?;
-    let Geometry { positions, faces, .. } = geometry;
-    Ok(Schedule::new(faces, positions.len())?.for_runs(output, &|run, output| {
+    match geometry.weld.filter(|weld| weld.joins_any()) {
+        Some(weld) => welded_normals(geometry, weld, output, options),
+        None => normals_by_slot(&Geometry { weld: None, ..*geometry }, output, options),
+    }
+}
+
+fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
+    let (Geometry { positions, faces, .. }, (slots, slot_count)) = (geometry, &geometry.slots());
+    Ok(Schedule::new(slots, *slot_count)?.for_runs(output, &|run, output| {
         if faces.are_polygons() {
             return careful::polygons(geometry, &run, output, options);
         }
-        normal::generate(positions, &Scatter { faces, run }, output, options)
+        normal::generate(positions, &Scatter { faces, slots, run }, output, options)
     }))
+}
+
+/// Makes a normal for each group, and hands it to the group's vertices.
+fn welded_normals(geometry: &Geometry<'_>, weld: &Weld, mut output: Output<'_>, options: &Options) -> Result<Report> {
+    let mut shared = recycled!([f32; 3]);
+    shared.resize(weld.group_count, [0.0; 3]);
+    // NaN marks a group with no normal, so that each of its vertices can be counted.
+    let report = normals_by_slot(geometry, (&mut *shared).into(), &options.fallback([f32::NAN; 3]))?;
+    let shared = &shared[..];
+    let Report { fallbacks, .. } = output.for_runs(1 << 16, |first, mut output| {
+        let mut report = Report::default();
+        output.store(weld.groups[first..first + output.len()].iter().map(|&group| {
+            let normal = shared[group as usize];
+            report.fallbacks += u64::from(normal[0].is_nan());
+            glam::Vec3::from(if normal[0].is_nan() { options.fallback } else { normal }).extend(0.0)
+        }));
+        report
+    });
+    Ok(Report { fallbacks, ..report })
 }
 
 /// Normals for a vertex buffer that holds both the `f32` positions and the normals.
@@ -78,51 +112,71 @@ pub fn normals_in_place(
     Ok(report)
 }
 
-/// Normals on the CPU, through a plan.
-impl Plan {
-    /// As [`normals_into`], for the plan's triangles. A shorter `output` gets the first normals.
-    ///
-    /// # Errors
-    /// If the plan is for another number of vertices, `output` is longer, or the fallback is not finite.
-    pub fn normals_into<'a>(
-        &self,
-        positions: Positions<'_>,
-        output: impl Into<Output<'a>>,
-        options: &Options,
-    ) -> Result<Report> {
-        self.gather(positions, &self.meshes, output.into(), options)
-    }
+/// Overwrites `output` with a unit tangent for each position, perpendicular to its normal, and with
+/// the bitangent's sign in w. It is made from the sums of dP/du and dP/dv, so it is fast, and it
+/// splits no vertex. A baked normal map needs `mikktspace` instead.
+///
+/// A weld is ignored, since tangents differ across a UV seam. A vertex whose faces have no area in
+/// the texture gets an arbitrary perpendicular, and is counted in the report's fallbacks.
+///
+/// # Errors
+/// If an index is out of range, the faces are polygons, or an attribute has another length.
+pub fn tangents_into<'a>(
+    geometry: &Geometry<'_>,
+    normals: impl Into<Vectors<'a, 3>>,
+    uvs: impl Into<Vectors<'a, 2>>,
+    output: impl Into<Output<'a>>,
+    origin: UvOrigin,
+) -> Result<Report> {
+    let (Geometry { positions, faces, written, .. }, output) = (geometry, output.into());
+    let inputs = Inputs { positions: *positions, normals: normals.into(), uvs: uvs.into(), origin };
+    geometry.check()?;
+    faces.require_triangles()?;
+    inputs.check_with(&output, *written)?;
+    let schedule = Schedule::new(faces, positions.len())?;
+    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter { faces, slots: faces, run }, output)))
+}
 
-    /// Rewrites only the `dirty` normals, with the bits that [`normals_into`](Self::normals_into)
-    /// would give them.
-    ///
-    /// # Errors
-    /// As [`normals_into`](Self::normals_into), and if `dirty` is from another plan.
-    pub fn update<'a>(
-        &self,
-        positions: Positions<'_>,
-        dirty: &Dirty,
-        output: impl Into<Output<'a>>,
-        options: &Options,
-    ) -> Result<Report> {
-        dirty.check_plan(self.vertex_count, self.triangle_count)?;
-        let mut wanted = recycled!(Range<u32>);
-        wanted.extend(dirty.ranges());
-        self.gather(positions, &wanted, output.into(), options)
+/// Tangents for a vertex buffer that holds all four attributes as `f32`. Only they are written.
+///
+/// `positions` says where the positions are. The normals, the texture coordinates and the tangents
+/// start at the three offsets into `vertices`, and follow at the same stride.
+///
+/// # Errors
+/// As [`tangents_into`], and if an attribute reaches past the end or the tangents overlap another.
+pub fn tangents_in_place(
+    vertices: &mut [u8],
+    positions: Layout,
+    [normal_offset, uv_offset, tangent_offset]: [usize; 3],
+    faces: Faces<'_>,
+    origin: UvOrigin,
+) -> Result<Report> {
+    let [normals, uvs, layout] =
+        [normal_offset, uv_offset, tangent_offset].map(|offset| Layout { offset, ..positions });
+    let geometry = Geometry::from_views(Positions::strided::<f32>(vertices, positions)?, faces);
+    for (what, input, size) in [("positions", positions, 12), ("normals", normals, 12), ("texture coordinates", uvs, 8)]
+    {
+        layout.elements("output", 16).check_apart_from(&input.elements(what, size))?;
     }
+    let mut tangents = recycled!([f32; 4]);
+    tangents.resize(positions.count, [0.0; 4]);
+    let (normals, uvs) = (Vectors::strided(vertices, normals)?, Vectors::strided(vertices, uvs)?);
+    let report = tangents_into(&geometry, normals, uvs, &mut *tangents, origin)?;
+    Output::strided(vertices, layout, Format::Float32x4)?.store(tangents.iter().map(|&tangent| tangent.into()));
+    Ok(report)
+}
 
-    fn gather(
-        &self,
-        positions: Positions<'_>,
-        wanted: &[Range<u32>],
-        output: Output<'_>,
-        options: &Options,
-    ) -> Result<Report> {
-        options.check()?;
-        Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
-        output.check_for_normals(output.len().min(self.vertex_count))?;
-        Ok(gather::for_pieces(self, wanted, output, &|gather, output| {
-            normal::generate(&positions, gather, output, options)
-        }))
-    }
+/// A stored normal that is zero or not finite counts as missing.
+pub(crate) fn is_usable(normal: &[f32; 3]) -> bool {
+    glam::Vec3::from(*normal).is_finite() && *normal != [0.0; 3]
+}
+
+/// Puts the usable ones of `stored` back among `normals`, and counts them.
+pub(crate) fn keep_usable(normals: &mut [[f32; 3]], stored: &[[f32; 3]]) -> usize {
+    normals
+        .iter_mut()
+        .zip(stored)
+        .filter(|(_, stored)| is_usable(stored))
+        .map(|(normal, stored)| *normal = *stored)
+        .count()
 }

@@ -99,7 +99,7 @@ pub fn generate(
     }
     let fallbacks = with_best_instructions(
         #[inline(always)]
-        || finish(&mut sums, len, &mut doubts, options),
+        || finish(&mut sums, len, &mut doubts, reducer, options),
     );
     let mut report = Report { fallbacks, ..Report::default() };
     if !doubts.is_empty() {
@@ -112,7 +112,7 @@ pub fn generate(
 /// Turns the first `len` sums into normals whose fourth lane is zero, and lists the doubtful ones.
 /// Returns how many vertices no face touched.
 #[inline(always)]
-fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, options: &Options) -> u64 {
+fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, reducer: &impl Reducer, options: &Options) -> u64 {
     let sign = options.winding.sign();
     let mut unused = 0;
     for (number, four) in sums.as_chunks_mut::<4>().0.iter_mut().enumerate() {
@@ -132,7 +132,7 @@ fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, options: &Option
                 (sum / bound / (sign * length) + 0.0).extend(0.0)
             } else {
                 if bound == 0.0 {
-                    unused += 1
+                    unused += reducer.sharers(place)
                 } else {
                     doubts.push(place as u32)
                 }

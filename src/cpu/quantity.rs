@@ -19,6 +19,14 @@ pub trait Quantity: Copy + Sync {
 
 /// A way to find the triangles round each of a run of vertices.
 pub trait Reducer {
+    /// The run's first vertex.
+    fn first(&self) -> u32;
+
+    /// How many vertices get the result at a place in the run.
+    fn sharers(&self, _place: usize) -> u64 {
+        1
+    }
+
     /// `sums` holds a zero for each vertex of the run.
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]);
 

@@ -30,6 +30,8 @@ pub struct Faces<'a> {
     kind: Kind<'a>,
     count: usize,
     base_vertex: i32,
+    /// Weld groups, which then stand in for the vertices.
+    groups: Option<&'a [u32]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +58,7 @@ impl<'a> Faces<'a> {
 
     /// A triangle for every three of the first `vertex_count` vertices.
     pub fn unindexed(vertex_count: usize) -> Self {
-        Self { kind: Kind::Unindexed, count: vertex_count / 3, base_vertex: 0 }
+        Self { kind: Kind::Unindexed, count: vertex_count / 3, base_vertex: 0, groups: None }
     }
 
     /// Polygon `i` has the corners `indices[starts[i]..starts[i + 1]]`.
@@ -65,13 +67,21 @@ impl<'a> Faces<'a> {
     /// three corners is ignored.
     ///
     /// # Errors
-    /// If `starts` decreases, or does not end with the length of `indices`.
+    /// If `starts` decreases, or does not run from zero to the length of `indices`.
     pub fn polygons(indices: &'a [u32], starts: &'a [u32]) -> Result<Self> {
         let ends_well = starts.last().map_or(0, |&end| end as usize) == indices.len();
         let requirement = "in increasing order, and end with the number of indices";
         Error::require(starts.is_sorted() && ends_well, "polygon starts", requirement)?;
-        let count = starts.len().saturating_sub(1);
-        Ok(Self { kind: Kind::Polygons { indices, starts }, count, base_vertex: 0 })
+        Error::require(starts.first().is_none_or(|&first| first == 0), "the first polygon start", "zero")?;
+        Ok(Self::listed(indices, starts))
+    }
+
+    /// Polygons whose `starts` are known to be good, or triangles if there are no `starts`.
+    pub(crate) fn listed(indices: &'a [u32], starts: &'a [u32]) -> Self {
+        let Some(count) = starts.len().checked_sub(1) else {
+            return Self::triangles(indices);
+        };
+        Self { kind: Kind::Polygons { indices, starts }, count, base_vertex: 0, groups: None }
     }
 
     /// Adds `base_vertex` to every index, as a draw call does.
@@ -82,7 +92,40 @@ impl<'a> Faces<'a> {
 
     fn of<I: Index>(bytes: &'a [u8], stride: usize, count: usize) -> Self {
         let kind = Kind::Triangles { bytes, stride, is_u16: size_of::<I>() == 2 };
-        Self { kind, count, base_vertex: 0 }
+        Self { kind, count, base_vertex: 0, groups: None }
+    }
+
+    /// The faces with each vertex replaced by its weld group.
+    pub(crate) fn through(self, groups: &'a [u32]) -> Self {
+        Self { groups: Some(groups), ..self }
+    }
+
+    pub(crate) fn are_welded(&self) -> bool {
+        self.groups.is_some()
+    }
+
+    /// What stands in for a vertex.
+    #[inline(always)]
+    pub(crate) fn slot(&self, vertex: u32) -> u32 {
+        self.groups.map_or(vertex, |groups| *groups.get(vertex as usize).unwrap_or(&u32::MAX))
+    }
+
+    /// The corners of all faces.
+    pub(crate) fn to_indices(self) -> Vec<u32> {
+        let mut indices = Vec::with_capacity(self.starts().last().map_or(3 * self.count, |&end| end as usize));
+        if self.are_polygons() {
+            self.for_each(|corners| indices.extend(corners));
+        } else {
+            let mut decoded = None;
+            (0..self.block_count())
+                .for_each(|block| indices.extend(self.triangles_in(block, &mut decoded).as_flattened()));
+        }
+        indices
+    }
+
+    /// Where each polygon starts, and where the last one ends. Empty for triangles.
+    pub(crate) fn starts(&self) -> &'a [u32] {
+        if let Kind::Polygons { starts, .. } = self.kind { starts } else { &[] }
     }
 
     /// The number of faces.
@@ -120,7 +163,7 @@ impl<'a> Faces<'a> {
     #[inline]
     pub(crate) fn triangles_in<'b>(&'b self, block: usize, room: &'b mut Option<Block>) -> &'b [[u32; 3]] {
         let faces = self.faces_in(block);
-        if let (Kind::Triangles { bytes, stride: 12, is_u16: false }, 0) = (self.kind, self.base_vertex)
+        if let (Kind::Triangles { bytes, stride: 12, is_u16: false }, true) = (self.kind, self.is_direct())
             && let Ok(triangles) = bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end])
         {
             return triangles;
@@ -147,6 +190,14 @@ impl<'a> Faces<'a> {
         if self.base_vertex != 0 {
             triangles.as_flattened_mut().iter_mut().for_each(|index| *index = self.rebased(*index));
         }
+        if self.are_welded() {
+            triangles.as_flattened_mut().iter_mut().for_each(|index| *index = self.slot(*index));
+        }
+    }
+
+    /// Whether the stored indices are the vertices.
+    fn is_direct(&self) -> bool {
+        self.base_vertex == 0 && !self.are_welded()
     }
 
     /// No mesh has vertex `u32::MAX`, so an index that overflows stays out of range.
@@ -163,11 +214,11 @@ impl<'a> Faces<'a> {
         let mut rebased = Vec::new();
         for face in self.faces_in(block) {
             let corners = &indices[starts[face] as usize..starts[face + 1] as usize];
-            if self.base_vertex == 0 {
+            if self.is_direct() {
                 visit(corners);
             } else {
                 rebased.clear();
-                rebased.extend(corners.iter().map(|&index| self.rebased(index)));
+                rebased.extend(corners.iter().map(|&index| self.slot(self.rebased(index))));
                 visit(&rebased);
             }
         }
@@ -176,7 +227,8 @@ impl<'a> Faces<'a> {
     /// The error for the first index that names none of `vertex_count` vertices.
     pub(crate) fn check(&self, vertex_count: usize) -> Result<()> {
         let (mut face, mut result) = (0, Ok(()));
-        self.for_each(|corners| {
+        let vertex_count = self.groups.map_or(vertex_count, <[u32]>::len);
+        Self { groups: None, ..*self }.for_each(|corners| {
             let stray = corners.iter().find(|&&index| index as usize >= vertex_count);
             if let (Some(&index), Ok(())) = (stray, &result) {
                 result = Err(Error::IndexOutOfRange { face, index, vertex_count });

@@ -3,7 +3,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::Layout;
-use crate::{Error, Format, Report, Result, parallel};
+use crate::{Error, Format, Report, Result, format::Formats, parallel};
 
 /// Where to write one vector for each vertex. Bytes between the vectors are never touched.
 ///
@@ -24,6 +24,10 @@ pub trait Element: bytemuck::Pod {
 
 impl Element for [f32; 3] {
     const FORMAT: Format = Format::Float32x3;
+}
+
+impl Element for [f32; 4] {
+    const FORMAT: Format = Format::Float32x4;
 }
 
 impl Element for [i16; 4] {
@@ -53,8 +57,16 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn check_for_normals(&self, count: usize) -> Result<()> {
-        Error::require(Format::FOR_NORMALS.contains(&self.format), "output", Format::FOR_NORMALS_NAMED)?;
+        self.check(Format::FOR_NORMALS, count)
+    }
+
+    pub(crate) fn check(&self, (formats, named): Formats, count: usize) -> Result<()> {
+        Error::require(formats.contains(&self.format), "output", named)?;
         Error::check_length("output elements", count, self.count)
+    }
+
+    pub(crate) fn copy(&mut self, from: usize, to: usize) {
+        self.bytes.copy_within(from * self.stride..from * self.stride + self.format.size(), to * self.stride);
     }
 
     /// The elements in `range`, which is not empty.
@@ -73,6 +85,7 @@ impl<'a> Output<'a> {
                 let [x, y, ..] = snorm(octahedral(value).extend(0.0).extend(0.0), i16::MAX);
                 [x as i16, y as i16]
             }),
+            Format::Float32x4 => self.store_as(values, |value| value),
             _ => self.store_as(values, |value| value.truncate()),
         }
     }

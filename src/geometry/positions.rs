@@ -45,6 +45,22 @@ impl<'a> Positions<'a> {
         Self { bytes, stride: stride as u32, is_f64: size_of::<S>() == 8, count }
     }
 
+    /// The inverse of `gathered`.
+    pub(crate) fn packed(bytes: &'a [u8], is_f64: bool) -> Self {
+        let stride = if is_f64 { 24 } else { 12 };
+        Self { bytes, stride, is_f64, count: bytes.len() / stride as usize }
+    }
+
+    /// The bytes of the positions of `vertices`, packed.
+    pub(crate) fn gathered(&self, vertices: &[u32]) -> Vec<u8> {
+        fn gather<const SIZE: usize>(positions: &Positions<'_>, vertices: &[u32]) -> Vec<u8> {
+            let start = |vertex: u32| vertex as usize * positions.stride as usize;
+            let point = |&vertex: &u32| pod_read_unaligned::<[u8; SIZE]>(&positions.bytes[start(vertex)..][..SIZE]);
+            vertices.iter().map(point).collect::<Vec<_>>().into_flattened()
+        }
+        if self.is_f64 { gather::<24>(self, vertices) } else { gather::<12>(self, vertices) }
+    }
+
     /// The number of vertices.
     pub fn len(&self) -> usize {
         self.count
@@ -61,12 +77,22 @@ impl<'a> Positions<'a> {
     /// If `vertex` is not less than [`len`](Self::len).
     #[inline]
     pub fn get(&self, vertex: usize) -> [f64; 3] {
-        let bytes = &self.bytes[vertex * self.stride as usize..];
         if self.is_f64 {
-            pod_read_unaligned(&bytes[..24])
+            pod_read_unaligned(&self.bytes[vertex * self.stride as usize..][..24])
         } else {
-            pod_read_unaligned::<[f32; 3]>(&bytes[..12]).map(f64::from)
+            self.single(vertex).as_dvec3().into()
         }
+    }
+
+    /// One position of those that are `f32`.
+    #[inline]
+    pub(crate) fn single(&self, vertex: usize) -> glam::Vec3 {
+        pod_read_unaligned(&self.bytes[vertex * self.stride as usize..][..12])
+    }
+
+    /// The point of the bounding box nearest zero.
+    pub(crate) fn origin(&self) -> glam::DVec3 {
+        self.bounds().map_or(glam::DVec3::ZERO, |[low, high]| glam::DVec3::ZERO.clamp(low.into(), high.into()))
     }
 
     /// The least and the greatest corner of the box round the finite positions, if there are any.

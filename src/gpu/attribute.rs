@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::step::Window;
-use crate::{Error, Format, Result, geometry::Elements};
+use crate::{Error, Format, Result, format::Formats, geometry::Elements};
 
 /// One value for each vertex, in a buffer with the `STORAGE` usage.
 ///
@@ -41,8 +41,9 @@ impl Attribute {
 
     /// The values of `vertices`, in the given role, and their format.
     pub(super) fn window(&self, role: &Role, vertices: &Range<u32>) -> Result<(Window, Format)> {
-        let format = self.format.unwrap_or(role.formats[0]);
-        Error::require(role.formats.contains(&format), role.name, role.requirement)?;
+        let (formats, named) = role.formats;
+        let format = self.format.unwrap_or(formats[0]);
+        Error::require(formats.contains(&format), role.name, named)?;
         Ok((self.window_in(role.name, format, vertices.clone())?, format))
     }
 
@@ -85,7 +86,5 @@ impl From<&wgpu::Buffer> for Attribute {
 pub(super) struct Role {
     /// Its name in errors, and that of its accessor in shaders.
     pub name: &'static str,
-    /// The formats that it may have, the default first.
-    pub formats: &'static [Format],
-    pub requirement: &'static str,
+    pub formats: Formats,
 }

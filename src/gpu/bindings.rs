@@ -42,6 +42,7 @@ pub(super) fn resolve(step: &Step, limits: &wgpu::Limits) -> Result<Resolved> {
             lines.push(format!("fn set_{name}(element: u32, word: u32, value: u32) {{ {word} = value; }}"));
         }
     }
+    lines.extend(step.unbound.iter().map(|name| format!("var<private> {name}: array<u32, 1>;")));
     for variable in &step.variables {
         let size = if variable.space == Space::Dynamic { 16 } else { variable.buffer.size() };
         bindings.push(Binding { buffer: variable.buffer.clone(), bytes: 0..size, space: variable.space });

@@ -10,12 +10,12 @@ use super::{
     Attribute, Geometry, Job,
     bindings::{self, Binding},
     job::{Dispatch, Kind},
-    normal::{self, Quantity},
+    quantity::{self, Quantity},
     readback::Counters,
-    scatter::Scatter,
+    scatter,
     step::{Space, Step},
 };
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, UvOrigin};
 
 /// Builds jobs for one device, and compiles each shader that they need once.
 ///
@@ -59,7 +59,42 @@ impl Generator {
     /// If a buffer lacks `STORAGE`, a range is misaligned or past its buffer's end, the output
     /// overlaps an input, the plan is for another mesh, or the mesh is over the device's limits.
     pub fn normals(&self, geometry: &Geometry, output: impl Into<Attribute>, options: &Options) -> Result<Job> {
-        self.reduce(geometry, &normal::quantity(geometry, &output.into(), options)?)
+        self.reduce(geometry, &quantity::normals(geometry, &output.into(), options)?)
+    }
+
+    /// A job that writes the [fast tangents](crate::cpu::tangents_into). Record it after the job
+    /// that makes the `normals`. It ignores a weld, and scatter holds 56 bytes for each vertex.
+    ///
+    /// # Errors
+    /// As [`normals`](Self::normals), and if the geometry's plan is welded.
+    pub fn tangents(
+        &self,
+        geometry: &Geometry,
+        normals: impl Into<Attribute>,
+        uvs: impl Into<Attribute>,
+        output: impl Into<Attribute>,
+        origin: UvOrigin,
+    ) -> Result<Job> {
+        crate::Plan::check_for_tangents(geometry.plan.as_ref().is_some_and(|plan| plan.is_welded))?;
+        let attributes = [normals.into(), uvs.into(), output.into()];
+        self.reduce(&geometry.unwelded(), &quantity::tangents(geometry, &attributes, origin)?)
+    }
+
+    /// A job that writes [outline normals](crate::cpu::outline_into), from `normals` that may be
+    /// skinned anew in each frame.
+    ///
+    /// The geometry's triangles play no part. Its vertices are grouped by its weld or, with none,
+    /// by their positions in each run.
+    ///
+    /// # Errors
+    /// As [`normals`](Self::normals).
+    pub fn outline(
+        &self,
+        geometry: &Geometry,
+        normals: impl Into<Attribute>,
+        output: impl Into<Attribute>,
+    ) -> Result<Job> {
+        self.reduce(&geometry.points(), &quantity::outline(geometry, &normals.into(), &output.into())?)
     }
 
     fn reduce(&self, geometry: &Geometry, quantity: &Quantity) -> Result<Job> {
@@ -68,12 +103,7 @@ impl Generator {
             Some(plan) => {
                 Job::new(self, plan.steps(geometry, quantity, &counters)?, Kind::Planned(plan.clone()), counters)
             }
-            None => Job::new(
-                self,
-                Scatter::new(self, geometry)?.steps(geometry, quantity, &counters)?,
-                Kind::Whole,
-                counters,
-            ),
+            None => Job::new(self, scatter::steps(self, geometry, quantity, &counters)?, Kind::Whole, counters),
         }
     }
 

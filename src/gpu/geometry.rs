@@ -1,17 +1,14 @@
 use std::ops::Range;
 
 use super::{
-    Attribute, Plan,
+    Attribute, Plan, Weld,
     attribute::Role,
     step::{Step, Window, shader},
 };
 use crate::{Error, Format, Result, geometry::Elements};
 
-const POSITIONS: Role = Role {
-    name: "positions",
-    formats: &[Format::Float32x3, Format::Float32x3Split],
-    requirement: "Float32x3 or Float32x3Split",
-};
+const POSITIONS: Role =
+    Role { name: "positions", formats: (&[Format::Float32x3, Format::Float32x3Split], "Float32x3 or Float32x3Split") };
 
 /// A triangle list in GPU buffers, described as a draw call would describe it.
 #[derive(Clone, Debug)]
@@ -20,6 +17,9 @@ pub struct Geometry {
     pub(super) vertices: Range<u32>,
     pub(super) indices: Option<Indices>,
     pub(super) plan: Option<Plan>,
+    pub(super) weld: Option<Weld>,
+    /// Each vertex stands in for a triangle, for sums over vertices.
+    are_points: bool,
     written: Option<u32>,
     vertex_count: Option<Count>,
 }
@@ -56,7 +56,16 @@ impl Geometry {
     /// A triangle for every three of `vertices`. Only those vertices are read and written, so the
     /// buffers may hold other meshes.
     pub fn new(positions: impl Into<Attribute>, vertices: Range<u32>) -> Self {
-        Self { positions: positions.into(), vertices, indices: None, plan: None, written: None, vertex_count: None }
+        Self {
+            positions: positions.into(),
+            vertices,
+            indices: None,
+            plan: None,
+            weld: None,
+            are_points: false,
+            written: None,
+            vertex_count: None,
+        }
     }
 
     /// Takes the triangles from `indices`. A face with a vertex outside the geometry's vertices is
@@ -70,6 +79,23 @@ impl Geometry {
     #[must_use]
     pub fn planned(self, plan: &Plan) -> Self {
         Self { plan: Some(plan.clone()), ..self }
+    }
+
+    /// Makes the vertices of each group share one normal. A plan is welded when it is built, with
+    /// [`Plan::welded`](crate::Plan::welded), and not here.
+    #[must_use]
+    pub fn welded(self, weld: &Weld) -> Self {
+        Self { weld: Some(weld.clone()), ..self }
+    }
+
+    /// The vertices alone, welded by position unless they have a weld.
+    pub(super) fn points(&self) -> Self {
+        let weld = self.weld.clone().or_else(|| Some(Weld::by_position()));
+        Self { indices: None, plan: None, weld, are_points: true, ..self.clone() }
+    }
+
+    pub(super) fn unwelded(&self) -> Self {
+        Self { weld: None, ..self.clone() }
     }
 
     /// Uses only as many of the vertices as `count` says. The rest are not written.
@@ -86,6 +112,7 @@ impl Geometry {
     }
 
     pub(super) fn written(&self) -> Result<Range<u32>> {
+        Error::require(self.vertices.start <= self.vertices.end, "the vertex range", "in increasing order")?;
         let count = self.written.unwrap_or(self.vertex_count());
         Error::require(count <= self.vertex_count(), "the vertices to write", "no more than the geometry has")?;
         Ok(self.vertices.start..self.vertices.start + count)
@@ -99,6 +126,7 @@ impl Geometry {
             None => Ok(Window::absent(what)),
         };
         let part = Step::default()
+            .flag("ARE_POINTS", self.are_points)
             .flag("COUNTS_VERTICES", self.vertex_count.is_some())
             .flag("COUNTS_INDICES", index_count.is_some())
             .param("vertex_capacity", self.vertex_count())
@@ -113,12 +141,12 @@ impl Geometry {
     }
 
     pub(super) fn triangle_count(&self) -> u32 {
-        self.indices.as_ref().map_or(self.vertices.len(), |indices| indices.range.len()) as u32 / 3
+        let corners = self.indices.as_ref().map_or(self.vertices.len(), |indices| indices.range.len()) as u32;
+        if self.are_points { corners } else { corners / 3 }
     }
 
     /// Gives a shader `point_at` and `edge`.
     pub(super) fn positions_part(&self) -> Result<Step> {
-        Error::require(self.vertices.start <= self.vertices.end, "the vertex range", "in increasing order")?;
         let (window, format) = self.positions.window(&POSITIONS, &self.vertices)?;
         Ok(Step::default().file(shader!("positions")).flag("SPLIT", format == Format::Float32x3Split).reads(window))
     }
@@ -135,6 +163,7 @@ impl Geometry {
         let last_index = (i64::from(self.vertex_count()) - 1 - bias).clamp(0, u32::MAX.into());
         Ok(Step::default()
             .file(shader!("triangles"))
+            .flag("ARE_POINTS", self.are_points)
             .constant("INDEX_BITS", bits)
             .param("index_skew", skew)
             .param("index_bias", bias as u32)

@@ -6,7 +6,7 @@ use super::{
     Attribute, Generator, Job,
     attribute::Role,
     job::{Dispatch, Kind},
-    normal,
+    quantity,
     readback::Counters,
     step::{Space, Step, Texture, Workgroups, shader},
     store,
@@ -18,8 +18,7 @@ const ROWS_PER_THREAD: u32 = 4;
 
 const HEIGHTS: Role = Role {
     name: "heights",
-    formats: &[Format::Float32, Format::Uint16, Format::Float16],
-    requirement: "Float32, Uint16 or Float16",
+    formats: (&[Format::Float32, Format::Uint16, Format::Float16], "Float32, Uint16 or Float16"),
 };
 
 /// Where a heightfield's heights or normals are. Buffers, attributes and textures convert into it.
@@ -81,7 +80,7 @@ impl Generator {
         let step = Step::new("heightfield", LANES)
             .with(&heights_part(field, &heights)?)
             .with(&store)
-            .with(&normal::finish_part(options))
+            .with(&quantity::finish_normal(options))
             .with(&counters.part())
             .with(&regions.part(self)?)
             .file(shader!("heightfield/normals"))

@@ -112,7 +112,7 @@ impl Gpu {
     }
 
     async fn scatter(&self, geometry: &Geometry<'_>, mut output: Output<'_>, options: &Options) -> Result<Report> {
-        let Geometry { positions, faces, written } = *geometry;
+        let Geometry { positions, faces, written, weld } = *geometry;
         let generator = &self.generator;
         let attribute = if positions.is_f64 {
             let split = generator.filled("positions", &split_positions(positions), BufferUsages::STORAGE)?;
@@ -121,12 +121,14 @@ impl Gpu {
             let packed: Vec<_> = (0..positions.len()).map(|vertex| positions.get(vertex).map(|c| c as f32)).collect();
             Attribute::new(&generator.filled("positions", &packed, BufferUsages::STORAGE)?)
         };
-        let mut indices = Vec::<u32>::with_capacity(3 * faces.len());
-        faces.for_each(|corners| indices.extend(corners));
+        let indices = faces.to_indices();
         let indices =
             Indices::u32(&generator.filled("indices", &indices, BufferUsages::STORAGE)?, 0..indices.len() as u32);
-        let resident =
+        let mut resident =
             super::Geometry::new(attribute, 0..positions.len() as u32).indexed(indices).write_first(written as u32);
+        if let Some(weld) = weld.filter(|weld| weld.joins_any()) {
+            resident = resident.welded(&generator.upload_weld(weld)?);
+        }
 
         let normals = generator.scratch("output", 12 * written as u64, BufferUsages::COPY_SRC)?;
         let report = generator.normals(&resident, &normals, options)?.run(&self.queue).await?;

@@ -30,8 +30,8 @@ mod geometry;
 mod heightfield;
 mod host;
 mod job;
-mod normal;
 mod plan;
+mod quantity;
 mod readback;
 mod scatter;
 mod split;
@@ -39,6 +39,7 @@ mod step;
 mod store;
 #[cfg(test)]
 mod variants;
+mod weld;
 
 pub use attribute::Attribute;
 pub use generator::Generator;
@@ -48,3 +49,4 @@ pub use host::Gpu;
 pub use job::Job;
 pub use plan::Plan;
 pub use split::split_positions;
+pub use weld::Weld;

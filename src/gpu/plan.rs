@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use super::{
     Generator, Geometry,
-    normal::Quantity,
+    quantity::Quantity,
     readback::Counters,
     step::{Space, Step, shader},
 };
@@ -20,6 +20,7 @@ const LANES: u32 = BLOCK_VERTICES as u32;
 pub struct Plan {
     vertex_count: usize,
     triangle_count: usize,
+    pub(super) is_welded: bool,
     /// Gives a shader the plan's buffers, and the functions that read them.
     part: Step,
 }
@@ -51,6 +52,7 @@ impl Generator {
         let part = part
             .file(shader!("plan/rings"))
             .flag("IS_WIDE", plan.is_wide)
+            .flag("WELDED", plan.is_welded())
             .flag("HAS_HUBS", !plan.hubs.is_empty())
             .constant("LIST_MARKER", crate::Plan::list_marker(plan.is_wide))
             .constant("LONGEST_LIST", LONGEST_LIST)
@@ -64,7 +66,12 @@ impl Generator {
             .variable("plan", Space::Read, "array<u32>", &words)
             // Never read until `narrowed` replaces it, so that both kinds of job share a pipeline.
             .variable("dirty_blocks", Space::Read, "array<u32>", &words);
-        Ok(Plan { vertex_count: plan.vertex_count, triangle_count: plan.triangle_count, part })
+        Ok(Plan {
+            vertex_count: plan.vertex_count,
+            triangle_count: plan.triangle_count,
+            is_welded: plan.is_welded(),
+            part,
+        })
     }
 }
 
@@ -75,6 +82,7 @@ impl Plan {
             Error::check_length("triangles for the plan", self.triangle_count, geometry.triangle_count() as usize)?;
         }
         Error::require(geometry.counts_part()?.is_none(), "the counts of a planned geometry", "fixed")?;
+        Error::require(geometry.weld.is_none(), "the weld of a planned geometry", "given to Plan::welded instead")?;
         let written = geometry.written()?.len() as u32;
         let step = Step::new("plan", LANES)
             .with(&self.part)

@@ -4,85 +4,101 @@ use wgpu::BufferUsages;
 
 use super::{
     Generator, Geometry,
-    normal::Quantity,
+    quantity::Quantity,
     readback::Counters,
     step::{Space, Step, Workgroups, shader},
+    weld,
 };
 use crate::Result;
 
 const LANES: u32 = 256;
 
-/// Scratch memory. All but the counts is zero between runs.
-pub(super) struct Scatter {
-    /// The counts and, when the GPU knows them, the workgroups of each pass. See `prepare.wgsl`.
-    counts: wgpu::Buffer,
-    exponents: wgpu::Buffer,
-    sums: wgpu::Buffer,
-    carries: wgpu::Buffer,
+/// What a pass has a thread for. The value is where `prepare.wgsl` puts its workgroups.
+#[derive(Clone, Copy)]
+enum Items {
+    TrianglePairs = 16,
+    Triangles = 32,
+    Vertices = 48,
 }
 
-impl Scatter {
-    pub fn new(generator: &Generator, geometry: &Geometry) -> Result<Self> {
-        let vertices = u64::from(geometry.vertex_count());
-        let scratch = |size| generator.scratch("scratch for the vertices", size, BufferUsages::empty());
-        let mut counts = [0; 16];
-        counts[..2].copy_from_slice(&[geometry.vertex_count(), geometry.triangle_count()]);
-        Ok(Self {
-            carries: scratch(4 + 12 * vertices)?,
-            sums: scratch(12 * vertices)?,
-            exponents: scratch(4 * vertices)?,
-            counts: generator.filled(
-                "counts",
-                &counts,
-                BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::INDIRECT,
-            )?,
-        })
-    }
+/// The scratch memory that these steps get is zero between runs.
+pub(super) fn steps(
+    generator: &Generator,
+    geometry: &Geometry,
+    quantity: &Quantity,
+    counters: &Counters,
+) -> Result<Vec<Step>> {
+    let (vertices, triangles) = (geometry.vertex_count(), geometry.triangle_count());
+    let slots = u64::from(vertices) * u64::from(quantity.channels);
+    let scratch = |size| generator.scratch("scratch for the vertices", size, BufferUsages::empty());
+    let (carries, sums, exponents) = (scratch(4 + 12 * slots)?, scratch(12 * slots)?, scratch(4 * slots)?);
+    let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::INDIRECT;
+    let counts = generator.filled("counts", &[[vertices, triangles, 0, 0], [0; 4], [0; 4], [0; 4]], usage)?;
+    let (counts_part, weld) = (geometry.counts_part()?, weld::Parts::new(generator, geometry)?);
 
-    pub fn steps(&self, geometry: &Geometry, quantity: &Quantity, counters: &Counters) -> Result<Vec<Step>> {
-        let step = |label| {
-            Step::new(label, LANES).file(shader!("scatter/counts")).variable(
-                "counts",
-                Space::Uniform,
-                "Counts",
-                &self.counts,
-            )
-        };
-        let faces = geometry.triangles_part()?.with(&quantity.terms).file(shader!("scatter/seats"));
-        let scale = step("scatter scale")
-            .with(&faces)
-            .file(shader!("scatter/scale"))
-            .variable("exponents", Space::ReadWrite, "array<atomic<u32>>", &self.exponents)
-            .groups(geometry.triangle_count().div_ceil(2 * LANES));
-        let accumulate = step("scatter accumulate")
+    let step = |label, items: Items| {
+        let step = Step::new(label, LANES)
+            .file(shader!("scatter/counts"))
+            .variable("counts", Space::Uniform, "Counts", &counts)
+            .param("channel_stride", vertices);
+        match items {
+            _ if counts_part.is_some() => {
+                Step { workgroups: Workgroups::Indirect(counts.clone(), items as u64), ..step }
+            }
+            Items::TrianglePairs => step.groups(triangles.div_ceil(2 * LANES)),
+            Items::Triangles => step.groups(triangles.div_ceil(LANES)),
+            Items::Vertices => step.groups(vertices.div_ceil(LANES)),
+        }
+    };
+    let mut steps = Vec::new();
+    steps.extend(counts_part.as_ref().map(|part| {
+        let prepare = Step::new("scatter prepare", 1)
+            .with(part)
+            .file(shader!("scatter/prepare"))
+            .constant("SCATTER_LANES", LANES);
+        prepare.variable("counts", Space::ReadWrite, "array<vec4u, 4>", &counts).groups(1)
+    }));
+    steps.extend(weld.group.map(|part| step("weld", Items::Vertices).with(&part)));
+    for channel in 0..quantity.channels {
+        let faces = geometry
+            .triangles_part()?
+            .with(&quantity.terms)
+            .with(&weld.slots)
+            .file(shader!("scatter/channel"))
+            .file(shader!("scatter/seats"))
+            .constant("CHANNEL", channel);
+        let scale = step("scatter scale", Items::TrianglePairs).with(&faces).file(shader!("scatter/scale")).variable(
+            "exponents",
+            Space::ReadWrite,
+            "array<atomic<u32>>",
+            &exponents,
+        );
+        let accumulate = step("scatter accumulate", Items::Triangles)
             .with(&faces)
             .with(&counters.part())
             .file(shader!("scatter/accumulate"))
-            .variable("exponents", Space::Read, "array<u32>", &self.exponents)
-            .variable("sums", Space::ReadWrite, "array<atomic<i32>>", &self.sums)
-            .variable("carries", Space::ReadWrite, "array<atomic<i32>>", &self.carries)
-            .groups(geometry.triangle_count().div_ceil(LANES));
-        let normalize = step("scatter normalize")
-            .with(&quantity.finish)
-            .with(&counters.part())
-            .file(shader!("scatter/normalize"))
-            .variable("exponents", Space::ReadWrite, "array<u32>", &self.exponents)
-            .variable("sums", Space::ReadWrite, "array<i32>", &self.sums)
-            .variable("carries", Space::ReadWrite, "array<i32>", &self.carries)
-            .param("written", geometry.written()?.len() as u32)
-            .groups(geometry.vertex_count().div_ceil(LANES));
-        let mut steps = vec![scale, accumulate, normalize];
-        if let Some(part) = geometry.counts_part()? {
-            for (step, offset) in steps.iter_mut().zip([16, 32, 48]) {
-                step.workgroups = Workgroups::Indirect(self.counts.clone(), offset);
-            }
-            let prepare = Step::new("scatter prepare", 1)
-                .with(&part)
-                .file(shader!("scatter/prepare"))
-                .constant("SCATTER_LANES", LANES)
-                .variable("counts", Space::ReadWrite, "array<vec4u, 4>", &self.counts);
-            steps.insert(0, prepare.groups(1));
-        }
-        Ok(steps)
+            .variable("exponents", Space::Read, "array<u32>", &exponents)
+            .variable("sums", Space::ReadWrite, "array<atomic<i32>>", &sums)
+            .variable("carries", Space::ReadWrite, "array<atomic<i32>>", &carries);
+        steps.extend([scale, accumulate]);
     }
+    let finished = Step::default()
+        .file(shader!("scatter/sums"))
+        .variable("exponents", Space::ReadWrite, "array<u32>", &exponents)
+        .variable("sums", Space::ReadWrite, "array<i32>", &sums)
+        .variable("carries", Space::ReadWrite, "array<i32>", &carries);
+    let normalize = step("scatter normalize", Items::Vertices)
+        .with(&finished)
+        .with(&quantity.finish)
+        .with(&weld.slots)
+        .with(&counters.part())
+        .file(shader!("scatter/normalize"))
+        .constant("CHANNELS", quantity.channels)
+        .param("written", geometry.written()?.len() as u32);
+    steps.push(normalize);
+    if let Some((part, items)) = weld.release {
+        let release = step("weld release", Items::Vertices).with(&finished).with(&part);
+        steps.push(items.into_iter().fold(release, |release, items| release.groups(items.div_ceil(LANES))));
+    }
+    Ok(steps)
 }

@@ -8,12 +8,8 @@ use crate::Positions;
 /// They are measured from the point of their bounding box nearest zero, so they serve for normals
 /// and not for drawing.
 pub fn split_positions(positions: Positions<'_>) -> Vec<[f32; 6]> {
-    let origin = origin(positions);
+    let origin = positions.origin();
     (0..positions.len()).map(|vertex| split(DVec3::from(positions.get(vertex)) - origin)).collect()
-}
-
-fn origin(positions: Positions<'_>) -> DVec3 {
-    positions.bounds().map_or(DVec3::ZERO, |[low, high]| DVec3::ZERO.clamp(low.into(), high.into()))
 }
 
 fn split(point: DVec3) -> [f32; 6] {

@@ -26,6 +26,8 @@ pub(super) struct Step {
     pub params: Vec<(&'static str, Value)>,
     pub windows: Vec<Window>,
     pub variables: Vec<Variable>,
+    /// Arrays that the shader names only in code that its constants switch off.
+    pub unbound: Vec<&'static str>,
     pub lanes: u32,
     pub textures: Vec<Texture>,
     pub workgroups: Workgroups,
@@ -147,6 +149,7 @@ impl Step {
         self.params.extend(&part.params);
         self.windows.extend_from_slice(&part.windows);
         self.variables.extend_from_slice(&part.variables);
+        self.unbound.extend(&part.unbound);
         self.textures.extend_from_slice(&part.textures);
         self
     }
@@ -195,6 +198,11 @@ impl Step {
         buffer: &wgpu::Buffer,
     ) -> Self {
         self.variables.push(Variable { name, wgsl_type, space, buffer: buffer.clone() });
+        self
+    }
+
+    pub fn unbound(mut self, name: &'static str) -> Self {
+        self.unbound.push(name);
         self
     }
 

@@ -11,14 +11,18 @@ use super::{
 };
 use crate::{Error, Format, Result};
 
-pub(super) const NORMALS: Role =
-    Role { name: "output", formats: Format::FOR_NORMALS, requirement: Format::FOR_NORMALS_NAMED };
+pub(super) const NORMALS: Role = Role { name: "output", formats: Format::FOR_NORMALS };
+pub(super) const TANGENTS: Role = Role { name: "output", formats: Format::FOR_TANGENTS };
 
 /// Gives a shader `store`, by vertex.
 pub(super) fn in_buffer(output: &Attribute, role: &Role, vertices: &Range<u32>) -> Result<Step> {
     let (window, format) = output.window(role, vertices)?;
-    let choices =
-        [("OCTAHEDRAL", Format::Octahedral), ("SNORM8X4", Format::Snorm8x4), ("SNORM16X4", Format::Snorm16x4)];
+    let choices = [
+        ("OCTAHEDRAL", Format::Octahedral),
+        ("SNORM8X4", Format::Snorm8x4),
+        ("SNORM16X4", Format::Snorm16x4),
+        ("FLOAT32X4", Format::Float32x4),
+    ];
     Ok(Step::default()
         .file(shader!("store/octahedral"))
         .file(shader!("store/buffer"))

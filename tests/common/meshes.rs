@@ -38,6 +38,56 @@ impl Mesh {
         Self { positions: [[0.0; 3]].into_iter().chain(rim).collect(), indices }
     }
 
+    /// Two faces at a right angle, whose ridge runs from vertex 0 to vertex 1.
+    pub fn roof() -> Self {
+        Self::new(&[[0.0, 0.0, 1.0], [0.0, 2.0, 1.0], [-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]], &[2, 0, 1, 0, 3, 1])
+    }
+
+    /// From -1 to 1, with eight vertices.
+    pub fn cube() -> Self {
+        let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+        let corners = (0..8).map(|corner| [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
+        Self {
+            positions: corners.collect(),
+            indices: quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]).collect(),
+        }
+    }
+
+    /// A closed cylinder of radius 1, from z = 0 to z = 1.
+    pub fn cylinder(sides: u32) -> Self {
+        let (top, mut mesh) =
+            (Self::fan(sides, 1.0, || 0.0).moved(|[x, y, _]| [x, y, 1.0]), Self::fan(sides, 1.0, || 0.0));
+        let walls: Vec<_> = top
+            .triangles()
+            .iter()
+            .flat_map(|&[_, a, b]| [a, b, b + sides + 1, a, b + sides + 1, a + sides + 1])
+            .collect();
+        mesh.indices.reverse();
+        mesh.append(&top);
+        mesh.indices.extend(walls);
+        mesh
+    }
+
+    /// Cut apart, as at UV seams, after every `triangles` triangles.
+    pub fn with_seams(&self, triangles: usize) -> Self {
+        let mut mesh = Self::default();
+        for island in self.indices.chunks(3 * triangles) {
+            let mut copies = HashMap::new();
+            for &index in island {
+                mesh.indices.push(*copies.entry(index).or_insert_with(|| {
+                    mesh.positions.push(self.positions[index as usize]);
+                    mesh.positions.len() as u32 - 1
+                }));
+            }
+        }
+        mesh
+    }
+
+    /// Texture coordinates projected from above, a little unevenly.
+    pub fn uvs(&self) -> Vec<[f32; 2]> {
+        self.positions.iter().map(|&[x, y, z]| [0.1 * x + 0.003 * y, 0.02 * x - 0.07 * z]).collect()
+    }
+
     /// The triangles of a PLY file.
     #[cfg(feature = "formats")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, Box<dyn std::error::Error>> {

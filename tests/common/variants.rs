@@ -1,7 +1,7 @@
 /// Builds a job of every kind, so that `generator` compiles every shader.
 fn build_every_variant(device: &wgpu::Device, generator: &wgpu_normals::gpu::Generator) -> wgpu_normals::Result<()> {
     use wgpu::TextureFormat::*;
-    use wgpu_normals::{Diagonal, Faces, Format, Heightfield, Options, Plan, Up, Weight, gpu::*};
+    use wgpu_normals::{Diagonal, Faces, Format, Heightfield, Options, Plan, Up, UvOrigin, Weight, gpu::*};
 
     const VERTICES: u32 = 70_000;
     let descriptor = wgpu::BufferDescriptor { label: None, size: 64 * u64::from(VERTICES), usage: wgpu::BufferUsages::STORAGE, mapped_at_creation: false };
@@ -16,6 +16,10 @@ fn build_every_variant(device: &wgpu::Device, generator: &wgpu_normals::gpu::Gen
     for indices in [&[][..], &hub, &far, &[&far[..], &hub].concat()] {
         plans.push(generator.upload_plan(&Plan::new(Faces::triangles(indices), VERTICES as usize)?)?);
     }
+    let groups = wgpu_normals::Weld::by_key(&(0..VERTICES).map(|vertex| vertex / 2).collect::<Vec<_>>())?;
+    let welded_plan = generator.upload_plan(&Plan::welded(Faces::triangles(&hub), &groups)?)?;
+    let welds = [generator.upload_weld(&groups)?, Weld::by_position(), Weld::by_key(Attribute::new(&slab).stride(64))];
+    let (normals, uvs) = (Attribute::new(&slab).stride(64).offset(40), Attribute::new(&slab).stride(64).offset(52));
     for format in [Format::Float32x3, Format::Float32x3Split] {
         let soup = Geometry::new(Attribute::new(&slab).stride(64).format(format), 0..VERTICES);
         let (indices, count) = ([Indices::u16, Indices::u32].map(|indices| indices(&other, 0..3).offset(1 << 22)), Count::new(&other, 1 << 22));
@@ -23,6 +27,16 @@ fn build_every_variant(device: &wgpu::Device, generator: &wgpu_normals::gpu::Gen
         let mut geometries = vec![soup.clone(), soup.clone().counted(count.clone()), counted.clone().counted(count), counted];
         geometries.extend(indices.map(|indices| soup.clone().indexed(indices)));
         geometries.extend(plans.iter().map(|plan| soup.clone().planned(plan)));
+        for geometry in &geometries {
+            for output in [&packed[..2], &outputs[3..]].concat() {
+                generator.tangents(geometry, normals.clone(), uvs.clone(), output, UvOrigin::TopLeft)?;
+            }
+        }
+        let welded: Vec<_> = welds.iter().flat_map(|weld| [0, 1, 2, 4].map(|kind| geometries[kind].clone().welded(weld))).collect();
+        for (geometry, output) in welded.iter().flat_map(|geometry| outputs.iter().map(move |output| (geometry, output))) {
+            generator.outline(geometry, normals.clone(), output.clone())?;
+        }
+        geometries.extend(welded.into_iter().chain([soup.planned(&welded_plan)]));
         for geometry in &geometries {
             for weight in [Weight::Area, Weight::Angle, Weight::Equal] {
                 for output in &outputs {

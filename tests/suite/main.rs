@@ -5,17 +5,22 @@ mod allocation;
 mod cli;
 mod conformance;
 mod cpu;
+mod crease;
 mod device;
 mod heightfield;
+mod mesh;
 #[path = "../common/meshes.rs"]
 mod meshes;
 mod misuse;
 mod oracle;
+mod outline;
 mod paths;
 mod plan;
 mod ply;
 mod properties;
 mod resident;
+mod tangents;
+mod weld;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -45,12 +50,17 @@ fn main() -> std::process::ExitCode {
         cli::tests,
         conformance::tests,
         cpu::tests,
+        crease::tests,
         heightfield::tests,
+        mesh::tests,
         misuse::tests,
+        outline::tests,
         plan::tests,
         ply::tests,
         properties::tests,
         resident::tests,
+        tangents::tests,
+        weld::tests,
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit_code()
 }

@@ -1,7 +1,7 @@
 //! Every way to get normals, behind one signature.
 
 use libtest_mimic::Trial;
-use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, cpu, gpu};
+use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, Weld, cpu, gpu};
 
 use crate::{
     device::{OWN, REAL},
@@ -58,8 +58,21 @@ impl Path {
         output: &mut Vec<E>,
         options: &Options,
     ) -> Report {
-        let geometry = Geometry::new(positions, indices).write_first(output.len());
-        let plan = || Plan::new(geometry.faces(), positions.len()).unwrap();
+        self.run_welded(positions, indices, None, output, options)
+    }
+
+    pub fn run_welded<S: Scalar, E: Element>(
+        self,
+        positions: &[[S; 3]],
+        indices: &[u32],
+        weld: Option<&Weld>,
+        output: &mut Vec<E>,
+        options: &Options,
+    ) -> Report {
+        let geometry =
+            weld.into_iter().fold(Geometry::new(positions, indices).write_first(output.len()), Geometry::welded);
+        let faces = geometry.faces();
+        let plan = || weld.map_or_else(|| Plan::new(faces, positions.len()), |weld| Plan::welded(faces, weld)).unwrap();
         let report = match self {
             Self::Cpu => cpu::normals_into(&geometry, output, options),
             Self::CpuPlan => plan().normals_into(geometry.positions(), output, options),
@@ -68,10 +81,15 @@ impl Path {
                 let mut resident = resident(positions, indices).write_first(output.len() as u32);
                 if self == Self::GpuPlan {
                     resident = resident.planned(&REAL.generator.upload_plan(&plan()).unwrap());
+                } else if let Some(weld) = weld {
+                    resident = resident.welded(&REAL.generator.upload_weld(weld).unwrap());
                 }
                 let buffer = REAL.upload(output);
                 let job = REAL.generator.normals(&resident, gpu::Attribute::new(&buffer).format(E::FORMAT), options);
-                let report = job.unwrap().run_blocking(&REAL.queue);
+                let job = job.unwrap();
+                // Whatever a run left in the scratch would show in the next.
+                REAL.submit(|pass| job.record(pass));
+                let report = job.run_blocking(&REAL.queue);
                 *output = REAL.download(&buffer);
                 report
             }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, Plan, SLICE_VERTICES};
+use super::{BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, Plan, SLICE_VERTICES, welded::Shared};
 use crate::{
-    Error, Faces, Result, parallel,
+    Error, Faces, Result, Weld, parallel,
     topology::{
         adjacency,
         schedule::{Run, Schedule},
@@ -27,16 +27,16 @@ struct Rings {
     words: [usize; 2],
 }
 
-pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>) -> Result<Plan> {
+pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) -> Result<Plan> {
     faces.require_triangles()?;
     let vertex_count = meshes.last().map_or(0, |last| last.end as usize);
     let schedule = Schedule::new(faces, vertex_count)?;
     let run_len = schedule.run_len(vertex_count).next_multiple_of(BLOCK_VERTICES);
-    let runs = parallel::map_ranges(vertex_count, run_len, |vertices| Rings::new(faces, &schedule.run(vertices)));
+    let shared = weld.filter(|weld| weld.joins_any()).map(Shared::new);
+    let rings = |vertices| Rings::new(faces, &schedule.run(vertices), shared.as_ref());
+    let runs = parallel::map_ranges(vertex_count, run_len, rings);
 
     let [narrow, wide] = [0, 1].map(|width| runs.iter().map(|run| run.words[width]).sum::<usize>());
-    let listed: usize = runs.iter().map(|run| 3 * run.lists.len()).sum();
-    Error::check_limit("words in a plan", (narrow.min(wide) + listed) as u64, u32::MAX.into(), "32-bit offsets")?;
     let is_wide = wide < narrow;
     let head_words = if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
     let mut heads = vec![0; head_words * vertex_count];
@@ -46,34 +46,61 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>) -> Result<Plan> {
         all
     });
 
-    let (mut tail_starts, mut tails, mut lists, mut hubs) = (vec![0], Vec::new(), Vec::new(), Vec::new());
-    let mut mark = |vertex: u32, start: usize, len: u32| {
-        heads[head_words * vertex as usize..][..3].copy_from_slice(&[Plan::list_marker(is_wide), start as u32, len]);
+    let mut plan = Plan {
+        vertex_count,
+        triangle_count: faces.len(),
+        meshes: meshes.clone(),
+        is_wide,
+        heads,
+        tail_starts: vec![0],
+        tails: Vec::new(),
+        lists: Vec::new(),
+        hubs: Vec::new(),
+        followers: Vec::new(),
     };
     for (run, (tail_ends, run_tails)) in runs.into_iter().zip(packed) {
-        tail_starts.extend(tail_ends.iter().map(|end| (tails.len() + end) as u32));
-        tails.extend(run_tails);
-        for (vertex, list) in run.listed {
-            mark(vertex, lists.len() + list.start, list.len() as u32);
-            hubs.extend((list.len() as u32 > LONGEST_LIST).then_some(vertex));
-        }
-        lists.extend(run.lists);
+        plan.tail_starts.extend(tail_ends.iter().map(|end| (plan.tails.len() + end) as u32));
+        plan.tails.extend(run_tails);
+        run.listed.into_iter().for_each(|(vertex, list)| plan.add_list(vertex, &run.lists[list], &[]));
     }
+    shared.inspect(|shared| shared.add_to(&mut plan, faces));
+    plan.hubs.sort_unstable();
     let mut covered = 0;
-    for mesh in &meshes {
-        (std::mem::replace(&mut covered, mesh.end)..mesh.start).for_each(|vertex| mark(vertex, 0, GAP));
+    for mesh in meshes {
+        (std::mem::replace(&mut covered, mesh.end)..mesh.start).for_each(|vertex| plan.mark(vertex, [0, GAP, 0]));
     }
-    Ok(Plan { vertex_count, triangle_count: faces.len(), meshes, is_wide, heads, tail_starts, tails, lists, hubs })
+    Error::check_limit("words in a plan", plan.size_in_bytes() as u64 / 4, u32::MAX.into(), "32-bit offsets")?;
+    Ok(plan)
+}
+
+impl Plan {
+    pub(super) fn add_list(&mut self, vertex: u32, triangles: &[[u32; 3]], followers: &[u32]) {
+        self.mark(vertex, [self.lists.len(), triangles.len(), followers.len()].map(|count| count as u32));
+        self.hubs.extend((triangles.len() + followers.len() > LONGEST_LIST as usize).then_some(vertex));
+        self.lists.extend(triangles);
+        for &follower in followers {
+            self.mark(follower, [0, GAP, 0]);
+            self.lists.push([follower; 3]);
+            self.followers.push([follower, vertex]);
+        }
+    }
+
+    fn mark(&mut self, vertex: u32, [start, len, followers]: [u32; 3]) {
+        let head = vertex as usize * if self.is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
+        self.heads[head..head + 4].copy_from_slice(&[Self::list_marker(self.is_wide), start, len, followers]);
+    }
 }
 
 impl Rings {
-    fn new(faces: &Faces<'_>, run: &Run<'_>) -> Self {
+    fn new(faces: &Faces<'_>, run: &Run<'_>, shared: Option<&Shared<'_>>) -> Self {
         let edges = adjacency::opposite_edges(faces, run);
         let mut rings = Self { first_vertex: run.vertices.start, ..Self::default() };
         rings.entries.reserve(8 * run.vertices.len());
         for (place, vertex) in run.vertices.clone().enumerate() {
             let start = rings.entries.len();
-            if !chain(vertex, edges.get(place), &mut rings.entries) {
+            if !shared.is_some_and(|shared| shared.contains(vertex))
+                && !chain(vertex, edges.get(place), &mut rings.entries)
+            {
                 rings.entries.truncate(start);
                 let list_start = rings.lists.len();
                 rings.lists.extend(edges.get(place).iter().map(|&[b, c]| [vertex, b, c]));

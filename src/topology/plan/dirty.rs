@@ -1,4 +1,4 @@
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use super::{BLOCK_VERTICES, Plan};
 use crate::{Error, Result};
@@ -27,10 +27,20 @@ impl Plan {
                 blocks.push(block);
             }
         };
+        // Each large weld group is visited once, however many of its vertices moved or were reached.
+        let (mut centres, mut reached) = (BTreeSet::new(), BTreeSet::new());
         for vertex in moved {
             Error::check_exists("vertex", vertex as usize, self.vertex_count)?;
-            self.for_each_corner(vertex, |triangle| triangle.into_iter().for_each(&mut mark));
+            if self.is_welded() {
+                centres.insert(self.leader_of(vertex));
+            } else {
+                self.for_each_corner(vertex, |triangle| triangle.into_iter().for_each(&mut mark));
+            }
         }
+        for centre in centres {
+            self.for_each_corner(centre, |triangle| reached.extend(triangle.map(|vertex| self.leader_of(vertex))));
+        }
+        reached.into_iter().flat_map(|leader| self.followers_of(leader).chain([leader])).for_each(mark);
         blocks.sort_unstable();
         blocks.dedup();
         Ok(Dirty { blocks, plan_counts: [self.vertex_count, self.triangle_count] })

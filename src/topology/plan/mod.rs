@@ -5,25 +5,29 @@
 //! eight entries are the **head**, at a fixed address. The rest are the **tail**, interleaved
 //! across a **slice** of 32 vertices. A vertex that no short ring describes has a **list** of whole
 //! triangles instead, and its head holds a marker, the list's start and its length.
+//!
+//! In a weld group, the least vertex **leads**: its list has all the group's corners, and then an
+//! entry for each **follower**, whose number is the head's fourth word. It writes their normals too.
 
 mod build;
 mod dirty;
+mod welded;
 
 use std::ops::Range;
 
 pub use dirty::Dirty;
 
-use crate::{Error, Faces, Result};
+use crate::{Error, Faces, Result, Weld};
 
 /// Vertices in a workgroup, and the unit of a partial update.
 pub(crate) const BLOCK_VERTICES: usize = 128;
 pub(crate) const SLICE_VERTICES: usize = 32;
 const HEAD_ENTRIES: usize = 8;
 
-/// A longer list makes its vertex a hub, which a whole workgroup sums.
+/// A longer list, with its followers, makes its vertex a hub, which a whole workgroup sums.
 pub(crate) const LONGEST_LIST: u32 = 32;
 
-/// The length of the list of a vertex between the meshes of a batch, which is never written.
+/// The length of the list of a vertex that sums nothing: a follower, or one between the meshes of a batch.
 const GAP: u32 = u32::MAX;
 
 /// Prepared topology, for meshes whose triangles stay while their positions move.
@@ -45,6 +49,8 @@ pub struct Plan {
     pub(crate) lists: Vec<[u32; 3]>,
     /// The hubs, in order.
     pub(crate) hubs: Vec<u32>,
+    /// Each follower and its leader, in order.
+    followers: Vec<[u32; 2]>,
 }
 
 /// How one vertex is described.
@@ -60,7 +66,16 @@ impl Plan {
     /// If an index is out of range, or the faces are polygons.
     pub fn new(faces: Faces<'_>, vertex_count: usize) -> Result<Self> {
         Error::check_vertex_count(vertex_count)?;
-        build::build(&faces, std::iter::once(0..vertex_count as u32).collect())
+        build::build(&faces, std::iter::once(0..vertex_count as u32).collect(), None)
+    }
+
+    /// Plans a mesh whose vertices share a normal in each of `weld`'s groups. It cannot make
+    /// tangents, which differ across a seam.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn welded(faces: Faces<'_>, weld: &Weld) -> Result<Self> {
+        build::build(&faces, std::iter::once(0..weld.groups.len() as u32).collect(), Some(weld))
     }
 
     /// Plans many meshes that share their buffers, so that they share a dispatch too.
@@ -80,7 +95,7 @@ impl Plan {
         }
         ranges.sort_by_key(|range| range.start);
         Error::require(ranges.is_sorted_by(|a, b| a.end <= b.start), "the vertex ranges of a batch", "disjoint")?;
-        build::build(&Faces::triangles::<u32>(&indices), ranges)
+        build::build(&Faces::triangles::<u32>(&indices), ranges, None)
     }
 
     /// The number of vertices that the plan's positions must have.
@@ -99,9 +114,14 @@ impl Plan {
     }
 
     #[inline(always)]
+    fn head(&self, place: usize) -> &[u32] {
+        if self.is_wide { &self.heads[8 * place..][..8] } else { &self.heads[4 * place..][..4] }
+    }
+
+    #[inline(always)]
     pub(crate) fn neighbours(&self, vertex: u32) -> Neighbours<'_> {
         let place = vertex as usize;
-        let head = if self.is_wide { &self.heads[8 * place..][..8] } else { &self.heads[4 * place..][..4] };
+        let head = self.head(place);
         if head[0] == Self::list_marker(self.is_wide) {
             let len = if head[2] == GAP { 0 } else { head[2] };
             return Neighbours::List(&self.lists[head[1] as usize..][..len as usize]);

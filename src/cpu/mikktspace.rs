@@ -1,0 +1,120 @@
+//! The tangents that normal maps are baked against.
+
+use glam::{DVec3, Vec3A};
+
+use super::tangent::{Inputs, orthonormal};
+use crate::{Error, Geometry, Result, Split, UvOrigin, Vectors, topology::weld::number_equal_keys};
+
+struct Corners<'a> {
+    inputs: Inputs<'a>,
+    /// Subtracted from `f64` positions before they are narrowed.
+    origin: DVec3,
+    indices: &'a [u32],
+    /// The faces whose attributes are all finite.
+    faces: Vec<u32>,
+    /// Zero at a corner that has none.
+    tangents: Vec<[f32; 4]>,
+}
+
+impl Corners<'_> {
+    fn corner(&self, face: usize, corner: usize) -> usize {
+        3 * self.faces[face] as usize + corner
+    }
+
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        self.indices[self.corner(face, corner)] as usize
+    }
+}
+
+impl bevy_mikktspace::Geometry for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.faces.len()
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        (DVec3::from(self.inputs.positions.get(self.vertex(face, corner))) - self.origin).as_vec3().into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.inputs.normals.get(self.vertex(face, corner))
+    }
+
+    /// Maps are baked with v running up.
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        let [u, v] = self.inputs.uvs.get(self.vertex(face, corner));
+        [u, v * self.inputs.origin.sign()]
+    }
+
+    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
+        let corner = self.corner(face, corner);
+        self.tangents[corner] = space.map_or([0.0; 4], |space| space.tangent_encoded().map(|value| value + 0.0));
+    }
+}
+
+/// MikkTSpace tangents, which baked normal maps need. A vertex whose corners need different ones is
+/// split, and there is a tangent for each vertex of the split mesh.
+///
+/// # Errors
+/// If an index is out of range, the faces are polygons, or an attribute has another length.
+pub fn mikktspace<'a>(
+    geometry: &Geometry<'_>,
+    normals: impl Into<Vectors<'a, 3>>,
+    uvs: impl Into<Vectors<'a, 2>>,
+    origin: UvOrigin,
+) -> Result<(Split, Vec<[f32; 4]>)> {
+    let Geometry { positions, faces, .. } = *geometry;
+    let inputs = Inputs { positions, normals: normals.into(), uvs: uvs.into(), origin };
+    inputs.check()?;
+    faces.require_triangles()?;
+    faces.check(positions.len())?;
+    let mut split = Split::none(&faces, positions.len())?;
+    let by_corner = corner_tangents(inputs, &split.indices);
+    let kinds = number_equal_keys(by_corner.len(), |corner| {
+        let [x, y, z, w] = by_corner[corner].map(f32::to_bits);
+        Some([split.indices[corner], x, y, z, w])
+    });
+
+    let mut tangents = vec![[0.0; 4]; positions.len()];
+    let mut vertices = Vec::with_capacity(kinds.group_count);
+    for ((index, &kind), &tangent) in split.indices.iter_mut().zip(&kinds.groups).zip(&by_corner) {
+        if kind as usize == vertices.len() {
+            let is_taken = tangents[*index as usize][3] != 0.0;
+            if is_taken && tangent[3] != 0.0 {
+                split.remap.push(std::mem::replace(index, tangents.len() as u32));
+                tangents.push(tangent);
+            } else if !is_taken {
+                tangents[*index as usize] = tangent;
+            }
+            vertices.push(*index);
+        }
+        *index = vertices[kind as usize];
+    }
+    Error::check_vertex_count(tangents.len())?;
+    for (tangent, &original) in tangents.iter_mut().zip(&split.remap) {
+        let [x, y, z, w] = *tangent;
+        let (_, unit, _) = orthonormal(inputs.normals.vec3(original as usize), Vec3A::new(x, y, z));
+        *tangent = unit.extend(w.signum()).into();
+    }
+    Ok((split, tangents))
+}
+
+fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Vec<[f32; 4]> {
+    let Inputs { positions, normals, uvs, .. } = inputs;
+    let is_finite = |&vertex: &u32| {
+        let vertex = vertex as usize;
+        DVec3::from(positions.get(vertex)).as_vec3().is_finite()
+            && normals.vec3(vertex).is_finite()
+            && glam::Vec2::from(uvs.get(vertex)).is_finite()
+    };
+    let faces = (0..).zip(indices.chunks(3)).filter(|(_, face)| face.iter().all(is_finite)).map(|(face, _)| face);
+    let origin = if positions.is_f64 { positions.origin() } else { DVec3::ZERO };
+    let mut corners =
+        Corners { inputs, origin, indices, faces: faces.collect(), tangents: vec![[0.0; 4]; indices.len()] };
+    // Its error type has no values.
+    bevy_mikktspace::generate_tangents(&mut corners).ok();
+    corners.tangents
+}

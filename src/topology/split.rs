@@ -1,0 +1,59 @@
+use crate::{Error, Faces, Result};
+
+/// A mesh with some of its vertices duplicated. The originals keep their numbers, the copies
+/// follow them, and the faces keep their order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Split {
+    original_count: usize,
+    pub(crate) remap: Vec<u32>,
+    pub(crate) indices: Vec<u32>,
+    /// Where each polygon starts, and where the last one ends. Empty for triangles.
+    starts: Vec<u32>,
+}
+
+impl Split {
+    /// The mesh as it is. Its indices are not checked.
+    pub(crate) fn none(faces: &Faces<'_>, vertex_count: usize) -> Result<Self> {
+        Error::check_vertex_count(vertex_count)?;
+        let (indices, starts) = (faces.to_indices(), faces.starts().to_vec());
+        Error::check_limit("corners to split", indices.len() as u64, u32::MAX.into(), "32-bit offsets")?;
+        Ok(Self { original_count: vertex_count, remap: (0..vertex_count as u32).collect(), indices, starts })
+    }
+
+    /// For each vertex, the original that it takes its attributes from.
+    pub fn remap(&self) -> &[u32] {
+        &self.remap
+    }
+
+    /// The end of [`remap`](Self::remap): the original of each copy.
+    pub fn copies(&self) -> &[u32] {
+        &self.remap[self.original_count..]
+    }
+
+    /// The new vertex at each corner of each face.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The new faces.
+    pub fn faces(&self) -> Faces<'_> {
+        Faces::listed(&self.indices, &self.starts)
+    }
+
+    /// An attribute of the original vertices, extended to the copies.
+    ///
+    /// # Errors
+    /// If `attribute` does not have one value for each original.
+    pub fn apply<T: Clone>(&self, attribute: &[T]) -> Result<Vec<T>> {
+        Error::check_length("values to split", self.original_count, attribute.len())?;
+        Ok(self.remap.iter().map(|&original| attribute[original as usize].clone()).collect())
+    }
+
+    /// The corners of a face.
+    pub(crate) fn corners(&self, face: usize) -> std::ops::Range<usize> {
+        match self.starts.get(face..face + 2) {
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 3 * face..3 * face + 3,
+        }
+    }
+}

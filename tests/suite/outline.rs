@@ -1,0 +1,70 @@
+//! Outline normals, on the CPU and on the GPU.
+
+use glam::Vec3;
+use wgpu_normals::{Creased, Format, Layout, Options, Output, cpu, gpu};
+
+use crate::{device::REAL, meshes::Mesh, oracle::assert_near, weld::exact};
+
+pub fn tests() -> Vec<libtest_mimic::Trial> {
+    crate::trials(false, crate::named![on_the_cpu])
+        .into_iter()
+        .chain(crate::trials(true, crate::named![on_the_gpu]))
+        .collect()
+}
+
+/// A position, a normal, a texture coordinate and a spare slot.
+type Vertex = [[f32; 3]; 4];
+
+/// A cube of 24 vertices, a two-sided triangle, and a vertex alone.
+fn model() -> (Mesh, Vec<Vertex>) {
+    let creased = Creased::new(&Mesh::cube().geometry(), 0.5).unwrap();
+    let mut mesh = Mesh::new(&creased.split().apply(&Mesh::cube().positions).unwrap(), creased.split().indices());
+    mesh.append(&Mesh::new(&[[5.0, 0.0, 0.0], [6.0, 0.0, 0.0], [5.0, 1.0, 1.0]], &[0, 1, 2, 0, 2, 1]).soup());
+    mesh.positions.push([9.0; 3]);
+    let normals = cpu::normals(&mesh.geometry(), &Options::default().fallback([0.3, 0.2, 0.1])).unwrap();
+    let vertices = mesh
+        .positions
+        .iter()
+        .zip(normals)
+        .map(|(&position, normal)| [position, normal, [7.0; 3], [f32::NAN; 3]])
+        .collect();
+    (mesh, vertices)
+}
+
+fn check(before: &[Vertex], after: &[Vertex]) {
+    assert!(before.iter().zip(after).all(|(before, after)| before[..3] == after[..3]));
+    for &[position, _, _, outline] in &after[..24] {
+        assert_near(outline, position.map(f64::from));
+        assert!(
+            Vec3::from(outline).is_normalized() && after[..24].iter().filter(|other| other[3] == outline).count() == 3
+        );
+    }
+    assert!(after[24..].iter().all(|[_, normal, _, outline]| normal == outline));
+}
+
+fn on_the_cpu() {
+    let (mesh, before) = model();
+    let (mut after, normals) = (before.clone(), before.iter().map(|vertex| vertex[1]).collect::<Vec<_>>());
+    let layout = Layout { offset: 36, stride: 48, count: before.len() };
+    let slot = Output::strided(bytemuck::cast_slice_mut(&mut after), layout, Format::Float32x3).unwrap();
+    cpu::outline_into(&exact(&mesh), &normals, slot).unwrap();
+    check(&before, &after);
+}
+
+fn on_the_gpu() {
+    let (mesh, mut vertices) = model();
+    let buffer = REAL.upload(&vertices);
+    let member = |offset| gpu::Attribute::new(&buffer).stride(48).offset(offset);
+    let geometry = gpu::Geometry::new(member(0), 0..vertices.len() as u32);
+    let counted = geometry.clone().counted(gpu::Count::new(&REAL.upload(&[vertices.len() as u32]), 0));
+    for geometry in [geometry.clone().welded(&REAL.generator.upload_weld(&exact(&mesh)).unwrap()), counted, geometry] {
+        let job = REAL.generator.outline(&geometry, member(12), member(36)).unwrap();
+        // A skin turns the positions and the normals from frame to frame.
+        for _ in 0..2 {
+            vertices.iter_mut().flat_map(|vertex| &mut vertex[..2]).for_each(|[x, y, z]| (*x, *y, *z) = (-*y, *x, *z));
+            REAL.write(&buffer, &vertices);
+            job.run_blocking(&REAL.queue).unwrap();
+            check(&vertices, &REAL.download(&buffer));
+        }
+    }
+}
