@@ -74,8 +74,8 @@ pub fn mikktspace<'a>(
     let mut split = Split::none(&faces, positions.len())?;
     let by_corner = corner_tangents(inputs, &split.indices);
     let kinds = number_equal_keys(by_corner.len(), |corner| {
-        let [x, y, z, w] = by_corner[corner].map(f32::to_bits);
-        Some([split.indices[corner], x, y, z, w])
+        let [low, high]: [u64; 2] = bytemuck::cast(by_corner[corner]);
+        Some([split.indices[corner].into(), low, high])
     });
 
     let mut tangents = vec![[0.0; 4]; positions.len()];

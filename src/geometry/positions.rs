@@ -54,9 +54,13 @@ impl<'a> Positions<'a> {
     /// The bytes of the positions of `vertices`, packed.
     pub(crate) fn gathered(&self, vertices: &[u32]) -> Vec<u8> {
         fn gather<const SIZE: usize>(positions: &Positions<'_>, vertices: &[u32]) -> Vec<u8> {
-            let start = |vertex: u32| vertex as usize * positions.stride as usize;
-            let point = |&vertex: &u32| pod_read_unaligned::<[u8; SIZE]>(&positions.bytes[start(vertex)..][..SIZE]);
-            vertices.iter().map(point).collect::<Vec<_>>().into_flattened()
+            let mut bytes = vec![0; SIZE * vertices.len()];
+            crate::parallel::for_chunks(bytes.as_chunks_mut::<SIZE>().0, 1 << 16, |chunk, points| {
+                for (point, &vertex) in points.iter_mut().zip(&vertices[chunk << 16..]) {
+                    point.copy_from_slice(&positions.bytes[vertex as usize * positions.stride as usize..][..SIZE]);
+                }
+            });
+            bytes
         }
         if self.is_f64 { gather::<24>(self, vertices) } else { gather::<12>(self, vertices) }
     }

@@ -93,7 +93,7 @@ struct Mesh<'a> {
     normals: Vec<Vec3>,
     /// The squared distance between the normals of the sharpest edge that is smooth.
     smooth: f32,
-    /// The same for half that angle: normals this close to one are all smooth with each other.
+    /// The same for half that angle: normals this close to their mean are all smooth with each other.
     close: f32,
 }
 
@@ -124,10 +124,13 @@ struct Scratch {
 impl Mesh<'_> {
     fn cut(&self, run: &Run<'_>) -> Cuts {
         let corners = Groups::collect(run.vertices.len(), |corners| {
-            for face in run.blocks().flat_map(|(block, _)| block * BLOCK..self.normals.len().min((block + 1) * BLOCK)) {
-                for number in self.split.corners(face) {
-                    if let Some(place) = run.place(self.group_at(number)) {
-                        corners.push(place, Corner { number: number as u32, face: face as u32 });
+            for (block, _) in run.blocks() {
+                for face in block * BLOCK..self.normals.len().min((block + 1) * BLOCK) {
+                    let numbers = self.split.corners(face);
+                    for (number, &vertex) in (numbers.start as u32..).zip(&self.split.indices[numbers]) {
+                        if let Some(place) = run.place(self.groups[vertex as usize]) {
+                            corners.push(place, Corner { number, face: face as u32 });
+                        }
                     }
                 }
             }
@@ -135,8 +138,8 @@ impl Mesh<'_> {
         let (mut cuts, mut scratch) = (Cuts::default(), Scratch::default());
         for corners in (0..run.vertices.len()).map(|place| corners.get(place)) {
             let normals = corners.iter().map(|corner| Vec3A::from(self.normals[corner.face as usize]));
-            let first = normals.clone().next().unwrap_or_default();
-            if normals.clone().any(|normal| normal.distance_squared(first) > self.close) {
+            let mean = normals.clone().sum::<Vec3A>().normalize_or_zero();
+            if normals.clone().fold(false, |is_far, normal| is_far | (normal.distance_squared(mean) > self.close)) {
                 scratch.normals.clear();
                 scratch.normals.extend(normals);
                 self.find_sectors(corners, &mut scratch);
@@ -191,13 +194,13 @@ impl Mesh<'_> {
         if uses.iter().all(|&[_, sector, _]| sector == uses[0][1]) {
             return;
         }
-        uses.sort_unstable();
+        uses.sort_unstable_by_key(|&[vertex, sector, _]| u64::from(vertex) << 32 | u64::from(sector));
         new_groups.clear();
         new_groups.resize(corners.len(), UNDECIDED);
         // The first sector keeps the group, and a vertex's first sector keeps the vertex.
         let keeper = uses[0][1];
         let mut previous_vertex = None;
-        for uses in uses.chunk_by(|a, b| a[..2] == b[..2]) {
+        for uses in uses.chunk_by(|a, b| a[0] == b[0] && a[1] == b[1]) {
             let [vertex, sector, _] = uses[0];
             let group = &mut new_groups[sector as usize];
             if sector != keeper && *group == UNDECIDED {

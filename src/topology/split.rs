@@ -50,6 +50,7 @@ impl Split {
     }
 
     /// The corners of a face.
+    #[inline]
     pub(crate) fn corners(&self, face: usize) -> std::ops::Range<usize> {
         match self.starts.get(face..face + 2) {
             Some(&[start, end]) => start as usize..end as usize,

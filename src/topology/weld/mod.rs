@@ -37,14 +37,14 @@ impl Weld {
         Error::check_vertex_count(positions.len())?;
         // Adding zero turns -0 into +0.
         Ok(if positions.is_f64 {
-            number_equal_keys::<6>(positions.len(), |vertex| {
+            number_equal_keys::<3>(positions.len(), |vertex| {
                 let point = DVec3::from(positions.get(vertex));
                 point.is_finite().then(|| bytemuck::cast(point + 0.0))
             })
         } else {
-            number_equal_keys::<3>(positions.len(), |vertex| {
-                let point = positions.single(vertex);
-                point.is_finite().then(|| bytemuck::cast(point + 0.0))
+            number_equal_keys::<2>(positions.len(), |vertex| {
+                let point = glam::Vec3A::from(positions.single(vertex));
+                point.is_finite().then(|| bytemuck::cast((point + 0.0).extend(0.0)))
             })
         })
     }
@@ -71,7 +71,7 @@ impl Weld {
     /// If there are 2³² vertices or more.
     pub fn by_key(keys: &[u32]) -> Result<Self> {
         Error::check_vertex_count(keys.len())?;
-        Ok(number_equal_keys(keys.len(), |vertex| Some([keys[vertex]])))
+        Ok(number_equal_keys(keys.len(), |vertex| Some([keys[vertex].into()])))
     }
 
     /// Divides each group by its authored `normals`, so that smooth stays smooth and hard stays

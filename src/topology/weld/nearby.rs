@@ -46,6 +46,7 @@ impl Sets {
     }
 
     /// The least item of a set.
+    #[inline]
     pub fn root(&mut self, mut item: u32) -> u32 {
         while self.parents[item as usize] != item {
             let grandparent = self.parents[self.parents[item as usize] as usize];
@@ -55,6 +56,7 @@ impl Sets {
         item
     }
 
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b) as usize] = a.min(b);
@@ -87,7 +89,7 @@ impl Sets {
             entries
         });
         let entries = entries.concat();
-        let cells = number_equal_keys::<6>(entries.len(), |entry| {
+        let cells = number_equal_keys::<3>(entries.len(), |entry| {
             let (item, corner) = entries[entry];
             Some(bytemuck::cast(cell_at(place(item as usize), corner) + 0.0))
         });
