@@ -56,13 +56,21 @@ pub enum Error {
     #[error("{place}: {cause}")]
     File { place: String, cause: String },
 
+    /// A file could not be read or written.
+    #[error("cannot {action}: {cause}")]
+    Io { action: String, cause: String },
+
+    /// A format cannot hold what was asked for.
+    #[error("{0}")]
+    Unsupported(String),
+
     /// No GPU could be opened. The CPU functions still work.
     #[error("no GPU adapter is available: {0}")]
     NoAdapter(String),
 
-    /// The device ran out of memory.
-    #[error("the GPU is out of memory")]
-    OutOfMemory,
+    /// The GPU or the host ran out of memory.
+    #[error("{0} is out of memory")]
+    OutOfMemory(&'static str),
 
     /// The device was lost, or its driver failed.
     #[error("the GPU device failed: {0}")]

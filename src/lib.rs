@@ -12,9 +12,12 @@
 //! with no usable sum gets [`Options::fallback`], never NaN.
 
 #![warn(missing_docs)]
+#![deny(unsafe_code)]
 
 pub mod cpu;
 mod error;
+#[cfg(all(feature = "formats", not(target_family = "wasm")))]
+pub mod files;
 mod format;
 #[cfg(feature = "formats")]
 pub mod formats;
@@ -27,6 +30,8 @@ mod options;
 mod parallel;
 mod recycle;
 mod report;
+#[cfg(feature = "formats")]
+mod shading;
 mod topology;
 
 pub use cpu::validate::{Deviation, validate};

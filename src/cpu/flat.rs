@@ -13,24 +13,45 @@ const CHUNK_BLOCKS: usize = 128;
 
 /// Each face's unit normal, or zero if it has none. The indices must have been checked.
 pub(crate) fn face_normals(geometry: &Geometry<'_>) -> Vec<Vec3> {
-    let Geometry { positions, faces, .. } = geometry;
-    let mut normals = bytemuck::zeroed_vec(faces.len());
+    let mut normals = bytemuck::zeroed_vec(geometry.faces.len());
     parallel::for_chunks(&mut normals, CHUNK_BLOCKS * BLOCK, |chunk, normals| {
-        let mut decoded = None;
-        for (block, normals) in (chunk * CHUNK_BLOCKS..).zip(normals.chunks_mut(BLOCK)) {
-            if faces.are_polygons() {
-                let mut normals = normals.iter_mut();
-                faces.for_each_in(block, |corners| {
-                    *normals.next().expect("each face has one") = careful::face_normal(positions, corners);
-                });
-            } else if positions.is_f64 {
-                triangles(Doubles(*positions), positions, faces.triangles_in(block, &mut decoded), normals);
-            } else {
-                triangles(Singles(*positions), positions, faces.triangles_in(block, &mut decoded), normals);
-            }
-        }
+        (chunk * CHUNK_BLOCKS..)
+            .zip(normals.chunks_mut(BLOCK))
+            .for_each(|(block, normals)| of_block(geometry, block, normals));
     });
     normals
+}
+
+/// How many corners have a normal that points behind their face.
+#[cfg(feature = "formats")]
+pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], winding: crate::Winding) -> u64 {
+    let counts = parallel::map_ranges(geometry.faces.block_count(), CHUNK_BLOCKS, |blocks| {
+        let (mut count, mut flat) = (0, [Vec3::ZERO; BLOCK]);
+        for block in blocks {
+            of_block(geometry, block, &mut flat);
+            let mut flat = flat.iter();
+            geometry.faces.for_each_in(block, |corners| {
+                let outward = flat.next().map_or(Vec3::ZERO, |&normal| normal * winding.sign());
+                count += corners.iter().filter(|&&vertex| outward.dot(normals[vertex as usize].into()) < -1e-3).count()
+                    as u64;
+            });
+        }
+        count
+    });
+    counts.iter().sum()
+}
+
+fn of_block(Geometry { positions, faces, .. }: &Geometry<'_>, block: usize, normals: &mut [Vec3]) {
+    if faces.are_polygons() {
+        let mut normals = normals.iter_mut();
+        faces.for_each_in(block, |corners| {
+            *normals.next().expect("each face has one") = careful::face_normal(positions, corners)
+        });
+    } else if positions.is_f64 {
+        triangles(Doubles(*positions), positions, faces.triangles_in(block, &mut None), normals);
+    } else {
+        triangles(Singles(*positions), positions, faces.triangles_in(block, &mut None), normals);
+    }
 }
 
 /// Four at a time in `f32`. Slivers and extreme scales are redone carefully.

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3A};
 
 use super::tangent::{Inputs, orthonormal};
-use crate::{Error, Geometry, Result, Split, UvOrigin, Vectors, topology::weld::number_equal_keys};
+use crate::{Geometry, Result, Split, UvOrigin, Vectors};
 
 struct Corners<'a> {
     inputs: Inputs<'a>,
@@ -73,32 +73,13 @@ pub fn mikktspace<'a>(
     faces.check(positions.len())?;
     let mut split = Split::none(&faces, positions.len())?;
     let by_corner = corner_tangents(inputs, &split.indices);
-    let kinds = number_equal_keys(by_corner.len(), |corner| {
-        let [low, high]: [u64; 2] = bytemuck::cast(by_corner[corner]);
-        Some([split.indices[corner].into(), low, high])
-    });
-
-    let mut tangents = vec![[0.0; 4]; positions.len()];
-    let mut vertices = Vec::with_capacity(kinds.group_count);
-    for ((index, &kind), &tangent) in split.indices.iter_mut().zip(&kinds.groups).zip(&by_corner) {
-        if kind as usize == vertices.len() {
-            let is_taken = tangents[*index as usize][3] != 0.0;
-            if is_taken && tangent[3] != 0.0 {
-                split.remap.push(std::mem::replace(index, tangents.len() as u32));
-                tangents.push(tangent);
-            } else if !is_taken {
-                tangents[*index as usize] = tangent;
-            }
-            vertices.push(*index);
-        }
-        *index = vertices[kind as usize];
-    }
-    Error::check_vertex_count(tangents.len())?;
-    for (tangent, &original) in tangents.iter_mut().zip(&split.remap) {
-        let [x, y, z, w] = *tangent;
+    let samples = split.separate(|corner| (by_corner[corner][3] != 0.0).then(|| bytemuck::cast(by_corner[corner])))?;
+    let tangents = samples.iter().zip(&split.remap).map(|(sample, &original)| {
+        let [x, y, z, w] = sample.map_or([0.0; 4], |corner| by_corner[corner as usize]);
         let (_, unit, _) = orthonormal(inputs.normals.vec3(original as usize), Vec3A::new(x, y, z));
-        *tangent = unit.extend(w.signum()).into();
-    }
+        unit.extend(w.signum()).into()
+    });
+    let tangents = tangents.collect();
     Ok((split, tangents))
 }
 

@@ -21,14 +21,17 @@ impl FaceList {
         self.count += 1;
     }
 
-    /// Adds the triangles of a strip, except those that only join two of its parts.
+    /// Adds the triangles of a strip.
     pub fn push_strip(&mut self, strip: &[u32]) {
-        for (number, &[a, b, c]) in strip.array_windows().enumerate() {
-            if a != b && b != c && a != c {
-                self.indices.extend(if number % 2 == 0 { [a, b, c] } else { [b, a, c] });
-                self.end_face();
-            }
+        for triangle in strip_triangles(strip) {
+            self.indices.extend(triangle);
+            self.end_face();
         }
+    }
+
+    /// The number of faces.
+    pub fn len(&self) -> usize {
+        self.count
     }
 
     fn list_starts(&mut self) {
@@ -55,4 +58,13 @@ impl FaceList {
         Error::check_limit("polygon corners", self.indices.len() as u64, u32::MAX.into(), "32-bit offsets")?;
         Faces::polygons(&self.indices, &self.starts)
     }
+}
+
+/// The triangles of a strip, except those that only join two of its parts.
+pub fn strip_triangles(strip: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let triangles = strip
+        .array_windows()
+        .enumerate()
+        .map(|(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [b, a, c] });
+    triangles.filter(|[a, b, c]| a != b && b != c && a != c)
 }

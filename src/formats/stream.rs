@@ -16,3 +16,11 @@ pub fn write_pieces(out: &mut dyn Write, count: usize, make: impl Fn(usize, &mut
     }
     Ok(())
 }
+
+/// Writes `count` small items in order, many to a piece.
+pub fn write_items(out: &mut dyn Write, count: usize, make: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
+    const ITEMS: usize = 1 << 13;
+    write_pieces(out, count.div_ceil(ITEMS), |piece, out| {
+        (piece * ITEMS..count.min((piece + 1) * ITEMS)).for_each(|item| make(item, out))
+    })
+}

@@ -117,8 +117,50 @@ pub fn whole(number: f64) -> Option<i64> {
 
 /// Writes the shortest digits that read back as `value`.
 #[inline]
-pub fn push_float(out: &mut Vec<u8>, value: f32) {
+pub fn push_float(out: &mut Vec<u8>, value: impl zmij::Float) {
     let mut buffer = zmij::Buffer::new();
     let digits = buffer.format(value);
     out.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+}
+
+/// Writes three numbers, each after a space.
+#[inline]
+pub fn push_vector(out: &mut Vec<u8>, vector: [impl zmij::Float; 3]) {
+    for value in vector {
+        out.push(b' ');
+        push_float(out, value);
+    }
+}
+
+#[inline]
+pub fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+#[inline]
+pub fn span(whole: &[u8], part: &[u8]) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// Copies bytes in order, but for the ranges that are replaced.
+pub struct Splicer<'a> {
+    pub bytes: &'a [u8],
+    pub copied: usize,
+    pub out: &'a mut Vec<u8>,
+}
+
+impl Splicer<'_> {
+    /// Copies up to `range` and skips it. Returns where to write what replaces it.
+    #[inline]
+    pub fn replace(&mut self, range: Range<usize>) -> &mut Vec<u8> {
+        self.out.extend_from_slice(&self.bytes[self.copied..range.start]);
+        self.copied = range.end;
+        self.out
+    }
+
+    pub fn finish(mut self, end: usize) {
+        self.replace(end..end);
+    }
 }

@@ -143,6 +143,20 @@ impl<'a> Faces<'a> {
         (0..self.block_count()).for_each(|block| self.for_each_in(block, &mut visit));
     }
 
+    /// Calls `visit` with the number of the first corner and the vertices of some faces.
+    #[cfg(all(feature = "formats", not(target_family = "wasm")))]
+    pub(crate) fn for_each_of(&self, faces: Range<usize>, mut visit: impl FnMut(usize, &[u32])) {
+        for block in faces.start / BLOCK..faces.end.div_ceil(BLOCK) {
+            let mut face = block * BLOCK;
+            self.for_each_in(block, |corners| {
+                if faces.contains(&face) {
+                    visit(self.starts().get(face).map_or(3 * face, |&start| start as usize), corners);
+                }
+                face += 1;
+            });
+        }
+    }
+
     pub(crate) fn are_polygons(&self) -> bool {
         matches!(self.kind, Kind::Polygons { .. })
     }

@@ -43,7 +43,7 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory,
+                wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory("the GPU"),
                 error => Error::DeviceLost(error.to_string()),
             });
         }));

@@ -49,6 +49,11 @@ impl<T: Copy + Default> Groups<T> {
     pub fn get(&self, key: usize) -> &[T] {
         &self.items[self.starts[key]..self.starts[key + 1]]
     }
+
+    #[cfg(feature = "formats")]
+    pub fn get_mut(&mut self, key: usize) -> &mut [T] {
+        &mut self.items[self.starts[key]..self.starts[key + 1]]
+    }
 }
 
 /// For each vertex of a run, the other two corners of its triangles, in winding order. Triangles

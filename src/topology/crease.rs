@@ -60,8 +60,25 @@ impl Creased {
                 parallel::map_ranges(slot_count, schedule.run_len(slot_count), |run| mesh.cut(&schedule.run(run)));
             runs.iter().try_for_each(|cuts| cuts.apply(&mut split, &mut weld))?;
         }
-        let positions = geometry.positions.gathered(&split.remap);
-        Ok(Self { split, weld, positions, is_f64: geometry.positions.is_f64 })
+        Ok(Self::of(geometry.positions, split, weld))
+    }
+
+    /// Splits the vertices where faces of different groups meet. Each face of group zero is flat.
+    #[cfg(feature = "formats")]
+    pub(crate) fn by_smoothing_groups(geometry: &Geometry<'_>, groups: &[u32]) -> Result<Self> {
+        let mut split = Split::none(&geometry.faces, geometry.positions.len())?;
+        let key = |face: usize| if groups[face] == 0 { 1 << 32 | face as u64 } else { groups[face].into() };
+        let keys: Vec<u64> = (0..groups.len()).flat_map(|face| split.corners(face).map(move |_| key(face))).collect();
+        let samples = split.separate(|corner| Some([keys[corner], 0]))?;
+        let (slots, _) = geometry.slots();
+        let weld = super::weld::number_equal_keys(samples.len(), |vertex| {
+            Some([slots.slot(split.remap[vertex]).into(), keys[samples[vertex]? as usize]])
+        });
+        Ok(Self::of(geometry.positions, split, weld))
+    }
+
+    fn of(positions: Positions<'_>, split: Split, weld: Weld) -> Self {
+        Self { positions: positions.gathered(&split.remap), is_f64: positions.is_f64, split, weld }
     }
 
     /// The new mesh, welded along its smooth edges, for any of the functions that make normals.

@@ -49,6 +49,35 @@ impl Split {
         Ok(self.remap.iter().map(|&original| attribute[original as usize].clone()).collect())
     }
 
+    /// This split, and then a split of its result.
+    #[cfg(feature = "formats")]
+    pub(crate) fn then(self, mut second: Self) -> Self {
+        second.remap.iter_mut().for_each(|vertex| *vertex = self.remap[*vertex as usize]);
+        Self { original_count: self.original_count, ..second }
+    }
+
+    /// Gives each vertex a copy for each further key among its corners. A corner with no key stays.
+    /// Returns, for each vertex, a corner that has its key.
+    #[cfg(feature = "mikktspace")]
+    pub(crate) fn separate(&mut self, key: impl Fn(usize) -> Option<[u64; 2]> + Sync) -> Result<Vec<Option<u32>>> {
+        let kinds = super::weld::number_equal_keys(self.indices.len(), |corner| {
+            key(corner).map(|[low, high]| [self.indices[corner].into(), low, high])
+        });
+        let (mut samples, mut vertices) = (vec![None; self.remap.len()], Vec::with_capacity(kinds.group_count));
+        for ((corner, index), &kind) in (0..).zip(&mut self.indices).zip(&kinds.groups) {
+            if kind as usize == vertices.len() {
+                if key(corner as usize).is_some() && *samples[*index as usize].get_or_insert(corner) != corner {
+                    self.remap.push(std::mem::replace(index, samples.len() as u32));
+                    samples.push(Some(corner));
+                }
+                vertices.push(*index);
+            }
+            *index = vertices[kind as usize];
+        }
+        Error::check_vertex_count(samples.len())?;
+        Ok(samples)
+    }
+
     /// The corners of a face.
     #[inline]
     pub(crate) fn corners(&self, face: usize) -> std::ops::Range<usize> {

@@ -88,18 +88,18 @@ impl Mesh {
         self.positions.iter().map(|&[x, y, z]| [0.1 * x + 0.003 * y, 0.02 * x - 0.07 * z]).collect()
     }
 
-    /// The triangles of a PLY file.
+    /// The triangles of a file of one surface.
     #[cfg(feature = "formats")]
-    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, Box<dyn std::error::Error>> {
-        let bytes = std::fs::read(path)?;
-        let ply = wgpu_normals::formats::ply::Ply::parse(&bytes)?;
-        let geometry = ply.geometry()?;
-        let positions = (0..geometry.positions().len()).map(|v| geometry.positions().get(v).map(|c| c as f32));
-        let mut indices = Vec::new();
-        geometry
-            .faces()
-            .for_each(|face| indices.extend(face.windows(2).skip(1).flat_map(|pair| [face[0], pair[0], pair[1]])));
-        Ok(Self { positions: positions.collect(), indices })
+    pub fn load(path: impl AsRef<std::path::Path>) -> wgpu_normals::Result<Self> {
+        let mut mesh = Self::default();
+        wgpu_normals::files::for_each_triangle(path, |corners| {
+            for corner in corners {
+                mesh.positions.resize(mesh.positions.len().max(corner.vertex as usize + 1), [0.0; 3]);
+                mesh.positions[corner.vertex as usize] = corner.position.map(|c| c as f32);
+                mesh.indices.push(corner.vertex);
+            }
+        })?;
+        Ok(mesh)
     }
 
     pub fn geometry(&self) -> Geometry<'_> {

@@ -14,8 +14,14 @@ use crate::{
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     let anywhere =
         crate::named![options_on_the_cpu, good_normals_are_kept, a_failure_leaves_nothing_behind, without_an_adapter];
-    let on_gpu = crate::named![options_on_the_gpu, polygons_go_to_the_cpu, the_demo];
+    let on_gpu =
+        crate::named![options_on_the_gpu, welds_and_creases_on_both_backends, polygons_go_to_the_cpu, the_demo];
     crate::trials(false, anywhere).into_iter().chain(crate::trials(true, on_gpu)).collect()
+}
+
+/// The variable serves a test binary that was copied to another machine.
+pub fn program() -> String {
+    std::env::var("WGPU_NORMALS_BIN").unwrap_or(env!("CARGO_BIN_EXE_wgpu-normals").into())
 }
 
 /// A folder to run the command in.
@@ -49,10 +55,7 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Result<String, String> {
-        // The variable serves a test binary that was copied to another machine.
-        let program = std::env::var("WGPU_NORMALS_BIN").unwrap_or(env!("CARGO_BIN_EXE_wgpu-normals").into());
-        let mut command = Command::new(program);
-        let output = command
+        let output = Command::new(program())
             .current_dir(self.path(""))
             .args(arguments.split(' '))
             .envs(variables.iter().copied())
@@ -99,6 +102,18 @@ fn options_on_the_cpu() {
 
 fn options_on_the_gpu() {
     check_options("gpu");
+}
+
+fn welds_and_creases_on_both_backends() {
+    let mut roof = Mesh::roof().soup();
+    roof.positions[3][0] = 1e-7;
+    let folder = Folder::with(&[("in.ply", &encoded(&roof, "ascii", ["float", "uchar", "int"]))]);
+    for backend in ["cpu", "gpu"] {
+        for (flags, x) in [("--weld", 0.0), ("--weld=0", -1.0), ("--crease 100", 0.0), ("--crease 60", -1.0)] {
+            folder.run(&format!("{flags} in.ply -o out.ply --backend {backend}")).unwrap();
+            oracle::assert_near(added_normals(&folder.read("in.ply"), &folder.read("out.ply"))[1], [x, 0.0, 1.0]);
+        }
+    }
 }
 
 fn polygons_go_to_the_cpu() {

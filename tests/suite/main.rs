@@ -7,19 +7,26 @@ mod conformance;
 mod cpu;
 mod crease;
 mod device;
+mod files;
+mod formats;
+mod gltf;
 mod heightfield;
 mod mesh;
 #[path = "../common/meshes.rs"]
 mod meshes;
 mod misuse;
+mod obj;
 mod oracle;
 mod outline;
 mod paths;
 mod plan;
 mod ply;
 mod properties;
+mod public_meshes;
 mod resident;
+mod stl;
 mod tangents;
+mod tmesh;
 mod weld;
 
 use libtest_mimic::{Arguments, Trial};
@@ -51,15 +58,22 @@ fn main() -> std::process::ExitCode {
         conformance::tests,
         cpu::tests,
         crease::tests,
+        files::tests,
+        formats::tests,
+        gltf::tests,
         heightfield::tests,
         mesh::tests,
         misuse::tests,
+        obj::tests,
         outline::tests,
         plan::tests,
         ply::tests,
         properties::tests,
+        public_meshes::tests,
         resident::tests,
+        stl::tests,
         tangents::tests,
+        tmesh::tests,
         weld::tests,
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit_code()

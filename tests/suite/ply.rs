@@ -1,10 +1,14 @@
 //! PLY files are read in all their forms, and patched.
 
 use ply_rs_bw::ply::{DefaultElement, Property};
-use proptest::prelude::*;
-use wgpu_normals::{Options, cpu, formats::ply::Ply};
+use wgpu_normals::{Options, formats::Kind};
 
-use crate::{meshes::Mesh, misuse::assert_refused, oracle, properties::for_all};
+use crate::{
+    formats::{corners_of, creased, patched_with, zero_fallback},
+    meshes::Mesh,
+    misuse::assert_refused,
+    oracle,
+};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::trials(
@@ -16,7 +20,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             every_encoding_agrees_with_an_independent_reader,
             strips_restart,
             bad_files_name_the_place_and_the_cause,
-            damaged_files_never_panic,
+            a_crease_appends_vertices_and_widens_indices,
         ],
     )
 }
@@ -45,18 +49,11 @@ end_header
 ";
 
 fn patched(bytes: &[u8]) -> wgpu_normals::Result<Vec<u8>> {
-    let ply = Ply::parse(bytes)?;
-    let mut out = Vec::new();
-    ply.write(&cpu::normals(&ply.geometry()?, &Options::default())?, &mut out).unwrap();
-    Ok(out)
+    patched_with(bytes, Kind::Ply, &zero_fallback())
 }
 
 fn patched_text(text: &str) -> String {
     String::from_utf8(patched(text.as_bytes()).unwrap()).unwrap()
-}
-
-fn stored_normals(bytes: &[u8]) -> Vec<[f32; 3]> {
-    Ply::parse(bytes).unwrap().normals().unwrap().to_vec()
 }
 
 fn text_gains_only_normals() {
@@ -141,7 +138,7 @@ pub fn encoded(mesh: &Mesh, format: &str, types: [&str; 3]) -> Vec<u8> {
     bytes
 }
 
-const FORMATS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
+pub const FORMATS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
 
 /// Asserts that an independent reader finds `after` to be `before` and normals, which it returns.
 pub fn added_normals(before: &[u8], after: &[u8]) -> Vec<[f32; 3]> {
@@ -166,7 +163,7 @@ fn every_encoding_agrees_with_an_independent_reader() {
             let after = patched(&before).unwrap();
             let normals = added_normals(&before, &after);
             assert_eq!(oracle::check(&mesh.geometry(), &Options::default(), &normals), normals.len());
-            assert!(stored_normals(&after) == normals && patched(&after).unwrap() == after);
+            assert!(patched(&after).unwrap() == after);
         }
     }
 }
@@ -176,8 +173,12 @@ fn strips_restart() {
     let header = "ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z\n\
                   element tristrips 1\nproperty list int int vertex_indices\nend_header\n";
     let file = format!("{header}{vertices}9 0 1 2 3 -1 4 5 6 7\n");
-    assert_eq!(Ply::parse(file.as_bytes()).unwrap().geometry().unwrap().faces().len(), 4);
-    assert_eq!(stored_normals(patched_text(&file).as_bytes()), [[0.0, 0.0, 1.0]; 8]);
+    assert!(
+        corners_of(patched_text(&file).as_bytes(), Kind::Ply)
+            .iter()
+            .map(|corner| corner.normal)
+            .eq([[0.0, 0.0, 1.0]; 12])
+    );
 }
 
 fn bad_files_name_the_place_and_the_cause() {
@@ -211,23 +212,39 @@ fn bad_files_name_the_place_and_the_cause() {
     }
 }
 
-/// `bytes` with a few of them changed, and perhaps cut short.
-pub fn damaged(bytes: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
-    let byte = prop_oneof![any::<u8>(), prop::sample::select(&b"0123456789 -\n\xFF"[..])];
-    (prop::collection::vec((0..bytes.len(), byte), 1..4), 0..8 * bytes.len()).prop_map(move |(changes, len)| {
-        let mut bytes = bytes.clone();
-        changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-        bytes.truncate(len);
-        bytes
-    })
-}
-
-fn damaged_files_never_panic() {
+fn a_crease_appends_vertices_and_widens_indices() {
+    let mesh = Mesh::grid(16, 16);
     for format in FORMATS {
-        for_all(3000, damaged(encoded(&Mesh::grid(3, 3), format, ["float", "uchar", "int"])), |bytes| {
-            if let Ok(once) = patched(&bytes) {
-                assert_eq!(patched(&once), Ok(once));
-            }
-        });
+        let flat =
+            patched_with(&encoded(&mesh, format, ["float", "uchar", "uchar"]), Kind::Ply, &creased(0.0)).unwrap();
+        let ply = ply_rs_bw::parser::Parser::<DefaultElement>::new().read_ply(&mut &flat[..]).unwrap();
+        assert!(
+            ply.payload["vertex"].len() > 1000
+                && ply.payload["vertex"].iter().all(|vertex| vertex["red"] == Property::UChar(10))
+        );
+        assert!(
+            ply.payload["face"]
+                .iter()
+                .all(|face| face["part"] == Property::Short(-2)
+                    && matches!(face["vertex_indices"], Property::ListInt(_)))
+        );
+        let soup = mesh.soup();
+        let corners = corners_of(&flat, Kind::Ply);
+        assert!(corners.iter().map(|corner| corner.position.map(|c| c as f32)).eq(soup.positions.iter().copied()));
+        oracle::check(
+            &soup.geometry(),
+            &Options::default(),
+            &corners.iter().map(|corner| corner.normal).collect::<Vec<_>>(),
+        );
     }
+    let header = "ply\nformat ascii 1.0\nelement tristrips 1\nproperty list uchar short vertex_indices\nelement vertex 4\n\
+                  property float x\nproperty float y\nproperty float z\nend_header\n";
+    let strip = format!("{header}4 0 1 2 3\n1 0 0\n0 1 0\n0 0 0\n0 0 -1\n");
+    let hard = String::from_utf8(patched_with(strip.as_bytes(), Kind::Ply, &creased(30.0)).unwrap()).unwrap();
+    assert!(
+        hard.contains("list int int")
+            && hard.contains("\n8 0 1 2 -1 5 4 3 -1\n")
+            && hard.ends_with("\n0 1 0 -1 0 0\n0 0 0 -1 0 0\n"),
+        "{hard}"
+    );
 }

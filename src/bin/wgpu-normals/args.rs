@@ -1,32 +1,45 @@
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Parser, Subcommand, ValueEnum};
 use glam::Vec3;
-use wgpu_normals::{Options, Weight, Winding};
+use wgpu_normals::{
+    Options, Weight, Winding,
+    formats::{Settings, Tangents, Tolerance},
+};
 
 use crate::backend::Choice;
 
-/// Adds vertex normals to a PLY file, and changes nothing else in it.
+const EXAMPLES: &str = "Examples:
+  wgpu-normals scan.ply -o lit.ply --preview lit.png    add the normals that are missing, and look
+  wgpu-normals part.stl -o part.glb                     smooth a CAD part, with its sharp edges kept
+  wgpu-normals hero.glb --in-place --tangents --outline
+  wgpu-normals models/ -o lit/ --crease 40              a folder, mirrored
+  wgpu-normals check models/";
+
+/// Adds vertex normals to PLY, OBJ, STL, glTF, GLB and .tmesh files, and changes nothing else in them.
+///
+/// Existing normals are kept unless --recompute, --weight, --weld, --crease or --flip is given.
+/// Those that are zero or NaN count as missing.
 #[derive(Parser)]
-#[command(
-    version,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
+#[command(group = ArgGroup::new("destination").required(true))]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
 
-    /// The mesh to read
-    #[arg(required = true)]
-    pub input: Option<PathBuf>,
+    /// Meshes, or folders to search for them
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
 
-    /// The file to write
-    #[arg(short, long, required = true)]
+    /// The file to write, or the folder for several inputs
+    #[arg(short, long, group = "destination")]
     pub output: Option<PathBuf>,
 
-    /// Replace existing normals, as --weight and --flip also do
+    /// Replace each input
+    #[arg(long, group = "destination")]
+    in_place: bool,
+
+    /// Replace existing normals, and refresh existing tangents
     #[arg(long)]
     recompute: bool,
 
@@ -34,9 +47,25 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     weight: Option<WeightName>,
 
+    /// Smooth across vertices at one position [default tolerance: 2^-22 of the mesh's extent]
+    #[arg(long, value_name = "TOLERANCE", require_equals = true, value_parser = tolerance)]
+    weld: Option<Option<f64>>,
+
+    /// Weld, then keep edges sharper than this hard; 0 is flat
+    #[arg(long, value_name = "DEGREES", value_parser = degrees, allow_negative_numbers = true)]
+    crease: Option<f32>,
+
     /// The faces are clockwise; their winding is left as it is
     #[arg(long)]
     flip: bool,
+
+    /// Write tangents [default: mikktspace for glTF, fast for .tmesh]
+    #[arg(long, value_name = "METHOD", require_equals = true, ignore_case = true)]
+    tangents: Option<Option<TangentsName>>,
+
+    /// glTF: write angle-weighted _OUTLINE_NORMAL, on unlit materials too
+    #[arg(long)]
+    outline: bool,
 
     /// The direction for a vertex with no usable face
     #[arg(long, value_name = "X,Y,Z", default_value = "0,1,0", value_parser = direction, allow_hyphen_values = true)]
@@ -49,10 +78,25 @@ pub struct Args {
     /// Also draw a lit picture of the result
     #[arg(long, value_name = "FILE.png", value_parser = png_path)]
     pub preview: Option<PathBuf>,
+
+    /// Print the report as JSON, for scripts
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Audit stored normals, winding and degenerate faces; exit with 1 on faults
+    Check {
+        /// Meshes, or folders to search for them
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<PathBuf>,
+
+        /// Print the report as JSON, for scripts
+        #[arg(long)]
+        json: bool,
+    },
+
     /// Deform a terrain on the GPU, validate its normals against the CPU, and draw it
     Demo {
         /// The picture to write
@@ -68,20 +112,45 @@ enum WeightName {
     Equal,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum TangentsName {
+    Mikktspace,
+    Fast,
+}
+
 impl Args {
-    pub fn options(&self) -> Options {
+    pub fn settings(&self) -> Settings {
         let weight = match self.weight {
             None | Some(WeightName::Area) => Weight::Area,
             Some(WeightName::Angle) => Weight::Angle,
             Some(WeightName::Equal) => Weight::Equal,
         };
         let winding = if self.flip { Winding::Clockwise } else { Winding::CounterClockwise };
-        Options::default().weight(weight).winding(winding).fallback(self.fallback)
+        let mut settings = Settings::default();
+        settings.options = Options::default().weight(weight).winding(winding).fallback(self.fallback);
+        settings.recompute = self.recompute || self.weight.is_some();
+        settings.weld = self.weld.map(|tolerance| tolerance.map_or(Tolerance::Relative, Tolerance::Absolute));
+        settings.crease = self.crease.map(f32::to_radians);
+        settings.tangents = self.tangents.map(|name| match name {
+            None => Tangents::Usual,
+            Some(TangentsName::Mikktspace) => Tangents::MikkTSpace,
+            Some(TangentsName::Fast) => Tangents::Fast,
+        });
+        settings.outline = self.outline;
+        settings
     }
+}
 
-    pub fn replaces_normals(&self) -> bool {
-        self.recompute || self.weight.is_some() || self.flip
-    }
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value| (0.0..f64::INFINITY).contains(value))
+        .ok_or("expected a distance, such as 0.001")
+}
+
+fn degrees(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|value| (0.0..=180.0).contains(value)).ok_or("expected an angle from 0 to 180")
 }
 
 /// A unit vector, or zero.

@@ -25,13 +25,16 @@ impl Backend {
         })
     }
 
-    pub fn normals(&self, geometry: &Geometry<'_>, options: &Options) -> Result<(Vec<[f32; 3]>, Report)> {
-        let mut normals = vec![[0.0; 3]; geometry.positions().len()];
-        let report = match self {
-            Self::Cpu => cpu::normals_into(geometry, &mut normals, options)?,
-            Self::Gpu(gpu) => gpu.normals_into_blocking(geometry, &mut normals, options)?,
-        };
-        Ok((normals, report))
+    pub fn normals_into(
+        &self,
+        geometry: &Geometry<'_>,
+        normals: &mut [[f32; 3]],
+        options: &Options,
+    ) -> wgpu_normals::Result<Report> {
+        match self {
+            Self::Cpu => cpu::normals_into(geometry, normals, options),
+            Self::Gpu(gpu) => gpu.normals_into_blocking(geometry, normals, options),
+        }
     }
 
     pub fn name(&self) -> String {

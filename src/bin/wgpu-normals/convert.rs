@@ -1,43 +1,93 @@
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use glam::Vec3;
-use wgpu_normals::formats::ply::Ply;
+use anyhow::Result;
+use serde_json::{Value, json};
+use wgpu_normals::{
+    Geometry, Options,
+    files::{self, Converter, Staged},
+    formats::Summary,
+};
 
-use crate::{args::Args, backend::Backend, preview, staged::Staged};
+use crate::{
+    args::Args,
+    backend::Backend,
+    batch, preview,
+    report::{Reporter, size_of_file},
+};
 
-pub fn run(args: &Args) -> Result<()> {
-    let (input, output) = args.input.as_ref().zip(args.output.as_ref()).context("an input and an output are needed")?;
-    convert(input, output, args).with_context(|| input.display().to_string())
+pub fn run(args: &Args) -> Result<bool> {
+    let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
+    let picture = args.preview.as_deref().map(Staged::create).transpose()?;
+    let backend = Backend::open(args.backend)?;
+    let compute = |geometry: &Geometry<'_>, normals: &mut [[f32; 3]], options: &Options| {
+        backend.normals_into(geometry, normals, options)
+    };
+    let converter = Converter::new(args.settings()).backend(&compute);
+
+    let sizes: Vec<_> = tasks.iter().map(|task| size_of_file(&task.input)).collect();
+    let (mut reporter, mut done, mut written) = (Reporter::new(args.json, sizes.iter().sum()), 0, Vec::new());
+    for (batch::Task { input, output }, size) in tasks.into_iter().zip(&sizes) {
+        // An output is up to twice the size of its input.
+        let progress = |bytes: u64| reporter.progress(done + (bytes / 2).min(*size));
+        match output.and_then(|output| Ok((converter.progress(&progress).convert(&input, &output)?, output))) {
+            Ok((summary, output)) => {
+                summary.warnings.iter().for_each(|warning| reporter.warning(&input, warning));
+                reporter.success(&input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));
+                written.push(output);
+            }
+            Err(error) => reporter.failure(&input, &error),
+        }
+        done += size;
+        reporter.progress(done);
+    }
+    let succeeded =
+        reporter.finish((sizes.len() > 1).then(|| format!("{} of {} files written", written.len(), sizes.len())));
+    if let Some(picture) = picture.filter(|_| !written.is_empty()) {
+        preview::draw(picture, |visit| {
+            let mut visit = |corners: [files::Corner; 3]| {
+                visit(corners.map(|corner| (corner.position.into(), corner.normal.into())))
+            };
+            written.iter().try_for_each(|path| files::for_each_triangle(path, &mut visit))
+        })?;
+    }
+    Ok(succeeded)
 }
 
-fn convert(input: &Path, output: &Path, args: &Args) -> Result<()> {
-    let bytes = std::fs::read(input)?;
-    let ply = Ply::parse(&bytes)?;
-    let geometry = ply.geometry()?;
-    let backend = Backend::open(args.backend)?;
-    let (mut normals, report) = backend.normals(&geometry, &args.options())?;
-    let mut kept = 0;
-    for (normal, &stored) in
-        normals.iter_mut().zip(ply.normals().filter(|_| !args.replaces_normals()).unwrap_or_default())
-    {
-        if Vec3::from(stored).is_finite() && stored != [0.0; 3] {
-            (*normal, kept) = (stored, kept + 1);
-        }
-    }
+fn entry(output: &Path, summary: &Summary, backend: &Backend) -> Value {
+    json!({
+        "output": output.to_string_lossy(),
+        "backend": if matches!(backend, Backend::Cpu) || summary.polygons_on_cpu { "cpu" } else { "gpu" },
+        "computed": summary.computed,
+        "kept": summary.kept,
+        "fallbacks": summary.fallbacks,
+        "added_vertices": summary.added_vertices,
+        "tangents": summary.tangents,
+        "outline_normals": summary.outline_normals,
+        "morph_targets": summary.morph_targets,
+        "non_finite_faces": summary.non_finite_faces,
+        "backward_corners": summary.backward_corners,
+        "polygons_on_cpu": summary.polygons_on_cpu,
+        "wrote_uncompressed": summary.wrote_uncompressed,
+        "warnings": summary.warnings,
+    })
+}
 
-    let file = Staged::write(output, |out| ply.write(&normals, out))?;
-    let picture = args.preview.as_ref().map(|path| preview::draw(path, &geometry, &normals)).transpose()?;
-    file.commit()?;
-    picture.map(Staged::commit).transpose()?;
-
-    let place = if report.polygons_on_cpu { "the CPU, as polygons always are".into() } else { backend.name() };
-    println!("{}: {} normals computed on {place}, {kept} kept", output.display(), normals.len() - kept);
-    if kept == 0 && report.fallbacks > 0 {
-        println!("  {} vertices have no usable face and got the fallback", report.fallbacks);
-    }
-    if report.non_finite_faces > 0 {
-        println!("  {} faces with a NaN or infinite position were left out", report.non_finite_faces);
-    }
-    Ok(())
+fn lines(output: &Path, summary: &Summary, backend: &Backend, args: &Args) -> Vec<String> {
+    let is_diverted = summary.polygons_on_cpu && !matches!(backend, Backend::Cpu);
+    let place = if is_diverted { "the CPU, as polygons always are".into() } else { backend.name() };
+    let advice = if args.settings().crease.is_some() { "a smaller --crease" } else { "--crease 30" };
+    let counts = [
+        (summary.tangents, "tangents".into()),
+        (summary.outline_normals, "outline normals".into()),
+        (summary.morph_targets, "morph targets got normals".into()),
+        (summary.added_vertices, "vertices added by splitting".into()),
+        (summary.fallbacks, "normals have no usable face and got the fallback".into()),
+        (summary.non_finite_faces, "faces with a NaN or infinite position were left out".into()),
+        (summary.backward_corners, format!("corners point behind their face; {advice} would keep their edges hard")),
+    ];
+    let mut lines =
+        vec![format!("{}: {} normals computed on {place}, {} kept", output.display(), summary.computed, summary.kept)];
+    lines.extend(counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
+    lines.extend(summary.wrote_uncompressed.then(|| "what changed was written uncompressed".into()));
+    lines
 }

@@ -3,10 +3,11 @@
 use std::{path::Path, time::Instant};
 
 use anyhow::{Result, ensure};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use wgpu::util::DeviceExt;
 use wgpu_normals::{
     Error, Geometry, Options,
+    files::Staged,
     gpu::{self, Gpu},
 };
 
@@ -31,7 +32,11 @@ pub fn run(picture: &Path) -> Result<()> {
         }
         Err(error) => return Err(error.into()),
     };
-    preview::draw(picture, &Geometry::new(&positions, &indices), &normals)?.commit()?;
+    let corner = |vertex: u32| (Vec3::from(positions[vertex as usize]).into(), normals[vertex as usize].into());
+    preview::draw(Staged::create(picture)?, |visit| {
+        indices.as_chunks().0.iter().for_each(|triangle| visit(triangle.map(corner)));
+        Ok(())
+    })?;
     println!("picture: {}", picture.display());
     Ok(())
 }

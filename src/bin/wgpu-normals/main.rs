@@ -2,10 +2,12 @@
 
 mod args;
 mod backend;
+mod batch;
+mod check;
 mod convert;
 mod demo;
 mod preview;
-mod staged;
+mod report;
 
 use std::process::ExitCode;
 
@@ -15,15 +17,27 @@ use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let result = match &args.command {
-        Some(Command::Demo { output }) => demo::run(output),
+    clean_up_on_signals();
+    let succeeded = match &args.command {
+        Some(Command::Demo { output }) => demo::run(output).map(|()| true),
+        Some(Command::Check { inputs, json }) => check::run(inputs, *json),
         None => convert::run(&args),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+    match succeeded.inspect_err(|error| eprintln!("error: {error:#}")) {
+        Ok(true) => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
     }
+}
+
+/// Without the handlers an input is still safe, and only a temporary file may be left.
+fn clean_up_on_signals() {
+    let interrupt = || {
+        wgpu_normals::files::abandon_all();
+        eprintln!("error: interrupted; no unfinished file was kept");
+        std::process::exit(130);
+    };
+    ctrlc::set_handler(interrupt).ok();
+    // Handling this signal turns a file size limit into an error from `write`.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
 }

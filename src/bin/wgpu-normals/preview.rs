@@ -1,12 +1,11 @@
 //! Draws a mesh lit by its normals, with no GPU.
 
-use std::{io, path::Path};
-
 use anyhow::Result;
 use glam::{DMat3, DVec3, Vec2, Vec3, Vec3Swizzles};
-use wgpu_normals::Geometry;
+use wgpu_normals::files::Staged;
 
-use crate::staged::Staged;
+/// The position and the normal of each corner.
+pub type Triangle = [(DVec3, Vec3); 3];
 
 const WIDTH: usize = 1024;
 const HEIGHT: usize = 640;
@@ -23,47 +22,45 @@ struct Sample {
     normal: Vec3,
 }
 
-pub fn draw(path: &Path, geometry: &Geometry<'_>, normals: &[[f32; 3]]) -> Result<Staged> {
-    let (rotation, points) = project(geometry);
+/// `triangles` lists them to its argument, and is called several times, so that none need be held.
+pub fn draw(mut file: Staged, triangles: impl Fn(&mut dyn FnMut(Triangle)) -> wgpu_normals::Result<()>) -> Result<()> {
+    let bounds = |rotation: DMat3| {
+        let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
+        triangles(&mut |corners| {
+            for point in corners.iter().map(|&(point, _)| rotation * point).filter(|point| point.is_finite()) {
+                (low, high) = (low.min(point), high.max(point));
+            }
+        })?;
+        anyhow::Ok((low.midpoint(high), high - low))
+    };
+    let rotation = toward_the_viewer(bounds(DMat3::IDENTITY)?.1);
+    let ((centre, size), screen) = (bounds(rotation)?, Vec2::new(WIDTH as f32, HEIGHT as f32) * SAMPLES as f32);
+    let scale = 0.94 * (screen.as_dvec2() / size.xy()).min_element() * DVec3::new(1.0, -1.0, 1.0);
+    let project = |(point, normal): (DVec3, Vec3)| {
+        (((rotation * point - centre) * scale).as_vec3() + screen.extend(0.0) / 2.0, rotation.as_mat3() * normal)
+    };
+
     let mut samples = vec![Sample { depth: f32::NEG_INFINITY, normal: Vec3::ZERO }; WIDTH * HEIGHT * SAMPLES * SAMPLES];
-    let corner = |vertex: u32| (points[vertex as usize], rotation.as_mat3() * Vec3::from(normals[vertex as usize]));
-    geometry.faces().for_each(|corners| {
-        for &[b, c] in corners.get(1..).unwrap_or_default().array_windows() {
-            rasterize([corners[0], b, c].map(corner), &mut samples);
-        }
-    });
+    triangles(&mut |corners| rasterize(corners.map(project), &mut samples))?;
     let pixels: Vec<u8> =
         (0..WIDTH * HEIGHT).flat_map(|pixel| resolve(&samples, pixel % WIDTH, pixel / WIDTH)).collect();
-    Staged::write(path, |out| {
+    file.fill(&|_| (), |out| {
         let mut encoder = png::Encoder::new(out, WIDTH as u32, HEIGHT as u32);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&pixels).and_then(|()| writer.finish()).map_err(io::Error::from)
-    })
+        Ok(writer.write_image_data(&pixels).and_then(|()| writer.finish())?)
+    })?;
+    Ok(file.commit()?)
 }
 
-/// Turns the mesh toward the viewer and fits it to the samples. Larger z is nearer.
-fn project(geometry: &Geometry<'_>) -> (DMat3, Vec<Vec3>) {
-    let positions = geometry.positions();
-    let [low, high] = positions.bounds().unwrap_or_default().map(DVec3::from);
-    let size = high - low;
+/// How to turn something of this size. Larger z is then nearer.
+fn toward_the_viewer(size: DVec3) -> DMat3 {
     // Something flat is ground, so it is seen from higher, and with z up if that is its thin side.
     let is_flat = |thickness: f64| thickness < 0.35 * size.max_element();
     let is_z_up = is_flat(size.z) && size.z < 0.35 * size.y;
     let upright = DMat3::from_rotation_x(if is_z_up { -90f64.to_radians() } else { 0.0 });
     let pitch = if is_z_up || is_flat(size.y) { 0.62 } else { 0.3 };
-    let rotation = DMat3::from_rotation_x(pitch) * DMat3::from_rotation_y(-0.45) * upright;
-
-    let turned = |vertex| (rotation * (DVec3::from(positions.get(vertex)) - low) / size.max_element()).as_vec3();
-    let mut points: Vec<Vec3> = (0..positions.len()).map(turned).collect();
-    let finite = points.iter().filter(|point| point.is_finite());
-    let (low, high) = finite.fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)));
-    let screen = Vec2::new(WIDTH as f32, HEIGHT as f32) * SAMPLES as f32;
-    let scale = 0.94 * (screen / (high - low).xy()).min_element();
-    for point in &mut points {
-        *point = (*point - low.midpoint(high)) * Vec3::new(scale, -scale, scale) + screen.extend(0.0) / 2.0;
-    }
-    (rotation, points)
+    DMat3::from_rotation_x(pitch) * DMat3::from_rotation_y(-0.45) * upright
 }
 
 fn rasterize(corners: [(Vec3, Vec3); 3], samples: &mut [Sample]) {

@@ -43,7 +43,7 @@ impl<'a> Fields<'a> for Words<'a> {
     fn push(&self, kind: Type, value: f64, out: &mut Vec<u8>) {
         match kind {
             Type::Float | Type::Double => text::push_float(out, value as f32),
-            _ => out.extend_from_slice(itoa::Buffer::new().format(value as i64).as_bytes()),
+            _ => text::push_integer(out, value as i64),
         }
     }
 }
@@ -53,18 +53,20 @@ pub fn find_pieces(bytes: &[u8], header: &Header) -> Result<Vec<Piece>> {
     let blocks = text::blocks(bytes, header.len);
     let counts = parallel::map_ranges(blocks.len(), 1, |block| text::lines(bytes, blocks[block.start].clone()).count());
     let mut blocks = blocks.into_iter().zip(counts);
-    let (mut block, mut lines) = (0..0, 0);
+    let (mut block, mut lines) = (header.len..header.len, 0);
     let mut pieces = Vec::new();
     for (number, element) in header.elements.iter().enumerate() {
         let mut first = 0;
         while first < element.records() {
             if lines == 0 {
-                (block, lines) =
+                let next =
                     blocks.next().ok_or_else(|| super::cut_off(text::place(bytes, bytes.len()), element, first))?;
+                (block.end, lines) = (next.0.end, next.1);
+                continue;
             }
             let taken = lines.min(element.records() - first);
             let last_line = (taken < lines).then(|| text::lines(bytes, block.clone()).nth(taken - 1)).flatten();
-            let end = last_line.map_or(block.end, |line| line.end);
+            let end = last_line.map_or_else(|| bytes[..block.end].trim_ascii_end().len(), |line| line.end);
             pieces.push(Piece { element: number, records: first..first + taken, bytes: block.start..end });
             (first, block.start, lines) = (first + taken, end, lines - taken);
         }

@@ -32,12 +32,16 @@ pub struct Property {
     /// The type of a list's length, or `None` for a single value.
     pub length_type: Option<Type>,
     pub value_type: Type,
+    /// Where the type or types are in the header.
+    pub type_span: Range<usize>,
 }
 
 #[derive(Debug)]
 pub struct Element {
     pub name: String,
     pub count: usize,
+    /// Where the count is in the header.
+    pub count_span: Range<usize>,
     pub properties: Vec<Property>,
     /// Where the element's last line in the header ends, before the line end.
     pub declaration_end: usize,
@@ -71,10 +75,13 @@ impl Element {
         if self.properties.is_empty() { 0 } else { self.count }
     }
 
-    fn add_property(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+    fn add_property(&mut self, bytes: &[u8], words: &mut Words<'_>) -> Result<(), String> {
         let is_list = words.clone().next().is_some_and(|word| word.eq_ignore_ascii_case(b"list"));
-        let length_type = is_list.then(|| words.next()).map(|_| Type::parse(words)).transpose()?;
+        is_list.then(|| words.next());
+        let start = text::span(bytes, words.0.trim_ascii_start()).start;
+        let length_type = is_list.then(|| Type::parse(words)).transpose()?;
         let value_type = Type::parse(words)?;
+        let type_span = start..text::span(bytes, words.0).start;
         let name = words.next().ok_or("the property has no name")?.to_ascii_lowercase();
         let role = match (self.name.as_str(), name.as_slice(), is_list) {
             ("vertex", &[axis @ b'x'..=b'z'], false) => Role::Position(usize::from(axis - b'x')),
@@ -88,7 +95,7 @@ impl Element {
         if role != Role::Other && self.find(role).is_some() {
             return Err(format!("the property {} is declared twice", text::quoted(&name)));
         }
-        self.properties.push(Property { role, length_type, value_type });
+        self.properties.push(Property { role, length_type, value_type, type_span });
         Ok(())
     }
 }
@@ -139,13 +146,14 @@ fn declare(
         }
         b"element" => {
             let name = lowercase_word().escape_ascii().to_string();
+            let count_span = text::span(bytes, words.clone().next().unwrap_or(words.0));
             let count = words.integer()?;
             let count = usize::try_from(count).map_err(|_| format!("{count} is not a possible count"))?;
-            elements.push(Element { name, count, properties: Vec::new(), declaration_end: line.end });
+            elements.push(Element { name, count, count_span, properties: Vec::new(), declaration_end: line.end });
         }
         b"property" => {
             let element = elements.last_mut().ok_or("a property comes before any element")?;
-            element.add_property(&mut words)?;
+            element.add_property(bytes, &mut words)?;
             element.declaration_end = line.end;
         }
         // Some exporters sign the top of the header without the comment keyword.

@@ -3,21 +3,23 @@
 mod ascii;
 mod binary;
 mod header;
+mod patch;
 mod record;
 mod scalar;
 
-use std::{io, ops::Range};
+use std::ops::Range;
 
 use self::{
-    binary::{Body, Cursor},
+    binary::Body,
     header::{Element, Encoding, Header},
-    record::{Decoded, Fields, VertexPatch, Wanted},
+    patch::Patch,
+    record::{Decoded, Wanted},
 };
-use super::{
-    file_error, stream,
-    text::{self, Words},
+use super::{Document, Kind, Writer, file_error, no_faces};
+use crate::{
+    Error, Geometry, Positions, Result, parallel,
+    shading::{Shader, Stored, Surface},
 };
-use crate::{Error, Geometry, Positions, Result, parallel};
 
 /// Consecutive records of one element.
 struct Piece {
@@ -32,21 +34,17 @@ pub struct Ply<'a> {
     header: Header,
     body: Body<'a>,
     decoded: Decoded,
+    /// For each piece of faces, the number of corners before it.
+    first_corners: Vec<usize>,
 }
 
 impl<'a> Ply<'a> {
     /// Checks the whole file. Text is parsed as `f64`, whatever type the header declares.
-    ///
-    /// # Errors
-    /// If the file is malformed or cut off, has an index out of range, or has vertices and no faces.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let header = Header::parse(bytes)?;
         let vertex_count = header.vertices().count;
         if vertex_count > 0 && !header.elements.iter().any(|element| element.has_faces() && element.count > 0) {
-            return Err(file_error(
-                "header",
-                "there are no faces (no vertex_indices list), and normals come from faces",
-            ));
+            return Err(no_faces("header"));
         }
         let body = match header.encoding {
             Encoding::Ascii => Body { pieces: ascii::find_pieces(bytes, &header)?, positions: None, faces: None },
@@ -64,87 +62,43 @@ impl<'a> Ply<'a> {
             }
             Ok(Decoded::default())
         };
-        let mut decoded = Decoded::default();
+        let (mut decoded, mut first_corners) = (Decoded::default(), Vec::new());
         // A batch at a time, so that the pieces are not all held twice.
         for batch in body.pieces.chunks(32) {
             let batch_len = if bytes.len() < 1 << 16 { batch.len() } else { 1 };
             let parts = parallel::map_ranges(batch.len(), batch_len, |range| {
                 batch[range].iter().map(decode).collect::<Vec<_>>()
             });
-            for part in parts.into_iter().flatten() {
+            for (piece, part) in batch.iter().zip(parts.into_iter().flatten()) {
+                first_corners.push(if body.faces.is_some() {
+                    3 * piece.records.start
+                } else {
+                    decoded.faces.indices.len()
+                });
                 decoded.append(part?);
             }
         }
-        Ok(Self { bytes, header, body, decoded })
+        Ok(Self { bytes, header, body, decoded, first_corners })
     }
 
-    /// The vertices and the faces. Strips have become triangles.
-    ///
-    /// # Errors
-    /// If polygons have more than 2³² corners in all.
-    pub fn geometry(&self) -> Result<Geometry<'_>> {
+    fn surface(&self) -> Result<Surface<'_>> {
         let positions = self.body.positions.unwrap_or_else(|| Positions::new(&self.decoded.positions));
-        Ok(Geometry::from_views(positions, self.body.faces.map_or_else(|| self.decoded.faces.view(), Ok)?))
+        let geometry = Geometry::from_views(positions, self.body.faces.map_or_else(|| self.decoded.faces.view(), Ok)?);
+        let has_normals = self.header.vertices().has_normals();
+        Ok(Surface::new(geometry, if has_normals { Stored::ByVertex(&self.decoded.normals) } else { Stored::Nothing }))
+    }
+}
+
+impl Document for Ply<'_> {
+    fn for_each_surface(&self, visit: &mut dyn FnMut(&Surface<'_>) -> Result<()>) -> Result<()> {
+        visit(&self.surface()?)
     }
 
-    /// The normals that the file holds, if it has all three properties.
-    pub fn normals(&self) -> Option<&[[f32; 3]]> {
-        self.header.vertices().has_normals().then_some(&self.decoded.normals)
-    }
-
-    /// Writes the file with one of `normals` for each vertex. A vertex whose normal is unchanged
-    /// keeps its bytes. Missing properties are added after the others, as `float`.
-    ///
-    /// # Errors
-    /// If `out` fails, or `normals` has another length.
-    pub fn write(&self, normals: &[[f32; 3]], out: &mut dyn io::Write) -> io::Result<()> {
-        let vertices = self.header.vertices();
-        Error::check_length("normals", vertices.count, normals.len()).map_err(io::Error::other)?;
-        let patch = VertexPatch::new(vertices);
-        out.write_all(&self.bytes[..vertices.declaration_end])?;
-        for &axis in &patch.new_axes {
-            out.write_all(text::newline(self.bytes))?;
-            write!(out, "property float n{}", ["x", "y", "z"][axis])?;
-        }
-        let pieces: Vec<_> =
-            self.body.pieces.iter().filter(|piece| piece.element == self.header.vertex_element).collect();
-        let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else {
-            return out.write_all(&self.bytes[vertices.declaration_end..]);
-        };
-        out.write_all(&self.bytes[vertices.declaration_end..first.bytes.start])?;
-        stream::write_pieces(out, pieces.len(), |number, out| {
-            let piece = pieces[number];
-            match self.header.encoding {
-                Encoding::Ascii => {
-                    self.patch_piece(piece, ascii::records(self.bytes, piece), Words, &patch, normals, out)
-                }
-                Encoding::Binary { is_big_endian } => {
-                    let records = binary::records(self.bytes, vertices, piece, is_big_endian);
-                    self.patch_piece(piece, records, |bytes| Cursor { bytes, is_big_endian }, &patch, normals, out);
-                }
-            }
-        })?;
-        out.write_all(&self.bytes[last.bytes.end..])
-    }
-
-    fn patch_piece<F: Fields<'a>>(
-        &self,
-        piece: &Piece,
-        records: impl Iterator<Item = Range<usize>>,
-        fields: impl Fn(&'a [u8]) -> F,
-        patch: &VertexPatch<'_>,
-        normals: &[[f32; 3]],
-        out: &mut Vec<u8>,
-    ) {
-        let mut copied = piece.bytes.start;
-        for (vertex, record) in piece.records.clone().zip(records) {
-            if self.decoded.normals.get(vertex) != Some(&normals[vertex]) {
-                out.extend_from_slice(&self.bytes[copied..record.start]);
-                copied = record.end;
-                patch.write(fields(&self.bytes[record]), normals[vertex], out).expect("the record has been parsed");
-            }
-        }
-        out.extend_from_slice(&self.bytes[copied..piece.bytes.end]);
+    fn patch(&self, shader: &mut Shader<'_>, _: Kind, _: &[Option<String>]) -> Result<Writer<'_>> {
+        let shaded = shader.shade(&self.surface()?)?;
+        shader.summary.added_vertices += shaded.copies().len() as u64;
+        let patch = Patch::new(self, shaded);
+        Ok(Box::new(move |out| patch.write(out)))
     }
 }
 

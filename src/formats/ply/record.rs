@@ -1,4 +1,4 @@
-//! Reads and patches one record, the same way for text and for binary.
+//! Reads one record, the same way for text and for binary.
 
 use super::{
     header::{Element, Property, Role},
@@ -7,7 +7,7 @@ use super::{
 use crate::formats::{face_list::FaceList, text};
 
 /// The values of a record, in order. Errors are causes; the caller knows the place.
-pub trait Fields<'a> {
+pub trait Fields<'a>: Clone {
     fn number(&mut self, kind: Type) -> Result<f64, String>;
 
     fn integer(&mut self, kind: Type) -> Result<i64, String> {
@@ -56,6 +56,24 @@ impl Wanted {
         Self { positions: element.find(Role::Position(0)).is_some(), normals: element.has_normals(), vertex_count }
     }
 
+    pub fn read_strips<'a>(
+        self,
+        fields: &mut impl Fields<'a>,
+        kind: Type,
+        length: usize,
+        faces: &mut FaceList,
+    ) -> Result<(), String> {
+        let mut strip = Vec::new();
+        for _ in 0..length {
+            match fields.integer(kind)? {
+                -1 | 0xFFFF_FFFF => faces.push_strip(&std::mem::take(&mut strip)),
+                index => strip.push(self.vertex(index)?),
+            }
+        }
+        faces.push_strip(&strip);
+        Ok(())
+    }
+
     #[inline]
     fn vertex(self, index: i64) -> Result<u32, String> {
         if (0..self.vertex_count as i64).contains(&index) {
@@ -81,14 +99,7 @@ impl Decoded {
                     self.faces.end_face();
                 }
                 Role::Strips => {
-                    let mut strip = Vec::new();
-                    for _ in 0..length {
-                        match fields.integer(kind)? {
-                            -1 | 0xFFFF_FFFF => self.faces.push_strip(&std::mem::take(&mut strip)),
-                            index => strip.push(wanted.vertex(index)?),
-                        }
-                    }
-                    self.faces.push_strip(&strip);
+                    wanted.read_strips(fields, kind, length, &mut self.faces)?;
                 }
                 Role::Other => fields.skip(kind, length)?,
             }
@@ -114,47 +125,4 @@ impl Decoded {
 fn read_normal<'a>(fields: &mut impl Fields<'a>, kind: Type) -> Result<f32, String> {
     let value = fields.number(kind)? / kind.integer_max().unwrap_or(1.0);
     Ok(if let Type::Unsigned(_) = kind { 2.0 * value - 1.0 } else { value } as f32)
-}
-
-#[inline]
-fn push_normal<'a>(fields: &impl Fields<'a>, kind: Type, value: f32, out: &mut Vec<u8>) {
-    let value = if let Type::Unsigned(_) = kind { (f64::from(value) + 1.0) / 2.0 } else { value.into() };
-    fields.push(kind, kind.integer_max().map_or(value, |max| (value * max).round()), out);
-}
-
-/// Rewrites vertex records.
-pub struct VertexPatch<'h> {
-    properties: &'h [Property],
-    /// The axes of the normal that the file has no property for.
-    pub new_axes: Vec<usize>,
-}
-
-impl<'h> VertexPatch<'h> {
-    pub fn new(vertices: &'h Element) -> Self {
-        let new_axes = (0..3).filter(|&axis| vertices.find(Role::Normal(axis)).is_none()).collect();
-        Self { properties: &vertices.properties, new_axes }
-    }
-
-    /// Copies the record in `fields`, which has been read before, with `normal` for its own.
-    #[inline]
-    pub fn write<'a, F: Fields<'a>>(&self, mut fields: F, normal: [f32; 3], out: &mut Vec<u8>) -> Result<(), String> {
-        let mut uncopied = fields.rest();
-        for property in if self.new_axes.len() < 3 { self.properties } else { &[] } {
-            let before = fields.rest();
-            let length = fields.length(property)?;
-            fields.skip(property.value_type, length)?;
-            if let Role::Normal(axis) = property.role {
-                let space = if F::SEPARATOR.is_empty() { 0 } else { before.len() - before.trim_ascii_start().len() };
-                out.extend_from_slice(&uncopied[..uncopied.len() - before.len() + space]);
-                push_normal(&fields, property.value_type, normal[axis], out);
-                uncopied = fields.rest();
-            }
-        }
-        out.extend_from_slice(uncopied);
-        for &axis in &self.new_axes {
-            out.extend_from_slice(F::SEPARATOR);
-            fields.push(Type::Float, normal[axis].into(), out);
-        }
-        Ok(())
-    }
 }

@@ -28,6 +28,16 @@ impl Type {
         })
     }
 
+    pub fn name(self) -> &'static str {
+        let by_size = |names: [&'static str; 4]| names[self.size().ilog2() as usize];
+        match self {
+            Self::Signed(_) => by_size(["char", "short", "int", "int64"]),
+            Self::Unsigned(_) => by_size(["uchar", "ushort", "uint", "uint64"]),
+            Self::Float => "float",
+            Self::Double => "double",
+        }
+    }
+
     #[inline]
     pub fn size(self) -> usize {
         match self {

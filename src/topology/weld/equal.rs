@@ -26,7 +26,8 @@ pub fn number_equal_keys<const WORDS: usize>(count: usize, key: impl Fn(usize) -
                 *label = table.cells[table.home(hash)].load(Relaxed);
             }
             for ((item, label), &(ours, hash)) in (first as u32..).zip(labels).zip(&keys) {
-                *label = if ours.is_some() { table.settle(item, hash, |other| key(other as usize) == ours) } else { item };
+                *label =
+                    if ours.is_some() { table.settle(item, hash, |other| key(other as usize) == ours) } else { item };
             }
         }
     });
@@ -63,7 +64,9 @@ impl Table {
         loop {
             let mut occupant = self.cells[cell].load(Relaxed);
             if occupant == 0 && self.is_shared {
-                occupant = self.cells[cell].compare_exchange(0, tag | (item + 1), Relaxed, Relaxed).unwrap_or_else(|winner| winner);
+                occupant = self.cells[cell]
+                    .compare_exchange(0, tag | (item + 1), Relaxed, Relaxed)
+                    .unwrap_or_else(|winner| winner);
             } else if occupant == 0 {
                 self.cells[cell].store(tag | (item + 1), Relaxed);
             }

@@ -104,6 +104,17 @@ impl Weld {
         self.group_count
     }
 
+    /// Groups the vertices that either weld groups.
+    #[cfg(feature = "formats")]
+    pub(crate) fn joined(self, other: &Self) -> Self {
+        let (leaders, mut sets) = (other.leaders(), Sets::new(self.group_count));
+        self.groups
+            .iter()
+            .zip(&other.groups)
+            .for_each(|(&ours, &theirs)| sets.join(ours, self.groups[leaders[theirs as usize] as usize]));
+        sets.merge(self)
+    }
+
     /// Every vertex alone.
     pub(crate) fn apart(vertex_count: usize) -> Self {
         Self { groups: (0..vertex_count as u32).collect(), group_count: vertex_count }

@@ -1,0 +1,81 @@
+//! What the command line prints: lines for people as it goes, or one JSON array at the end.
+
+use std::{
+    io::Write,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+/// Shorter work shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub struct Reporter {
+    /// One entry for each input, if JSON is wanted.
+    entries: Option<Vec<Value>>,
+    /// It draws on stderr, and only if that is a terminal.
+    bar: ProgressBar,
+    start: Instant,
+    pub has_failures: bool,
+}
+
+impl Reporter {
+    pub fn new(is_json: bool, total_bytes: u64) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed}").expect("the template is valid");
+        Self {
+            entries: is_json.then(Vec::new),
+            bar: ProgressBar::new(total_bytes).with_style(style),
+            start: Instant::now(),
+            has_failures: false,
+        }
+    }
+
+    /// Moves the bar to this many of the inputs' bytes.
+    pub fn progress(&self, bytes: u64) {
+        if self.start.elapsed() > PATIENCE {
+            self.bar.set_position(bytes);
+        }
+    }
+
+    pub fn success(&mut self, input: &Path, mut entry: Value, lines: &[String]) {
+        entry["input"] = json!(input.to_string_lossy());
+        match &mut self.entries {
+            Some(entries) => entries.push(entry),
+            None => self.aside(|| print(&lines.join("\n  "))),
+        }
+    }
+
+    pub fn warning(&self, input: &Path, warning: &str) {
+        self.aside(|| eprintln!("warning: {}: {warning}", input.display()));
+    }
+
+    pub fn failure(&mut self, input: &Path, error: &anyhow::Error) {
+        self.has_failures = true;
+        self.aside(|| eprintln!("error: {}: {error:#}", input.display()));
+        self.entries
+            .iter_mut()
+            .for_each(|entries| entries.push(json!({"input": input.to_string_lossy(), "error": format!("{error:#}")})));
+    }
+
+    fn aside(&self, work: impl FnOnce()) {
+        if self.bar.position() > 0 { self.bar.suspend(work) } else { work() }
+    }
+
+    /// Returns whether all went well.
+    pub fn finish(self, last_line: Option<String>) -> bool {
+        self.bar.finish_and_clear();
+        self.entries.map(|entries| format!("{:#}", Value::from(entries))).or(last_line).inspect(|text| print(text));
+        !self.has_failures
+    }
+}
+
+/// A closed pipe must not stop the work.
+fn print(text: &str) {
+    writeln!(std::io::stdout(), "{text}").ok();
+}
+
+pub fn size_of_file(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}

@@ -1,0 +1,120 @@
+//! Keeps a mesh's references to other files working when it is written to another folder.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use super::{Staged, source, source::Source};
+use crate::{
+    Error, Result,
+    formats::{Bytes, io_error, obj::mtl, text::Splicer},
+};
+
+pub struct Relocation {
+    /// The input's folder and the output's, with links resolved.
+    from: PathBuf,
+    to: PathBuf,
+    output: PathBuf,
+    /// The contents of each copy to make.
+    copies: BTreeMap<PathBuf, Bytes<'static>>,
+    pub warnings: Vec<String>,
+}
+
+impl Relocation {
+    pub fn new(source: &Source<'_>, output: &Path) -> Result<Self> {
+        let output =
+            std::path::absolute(output).map_err(|error| io_error(format!("write {}", output.display()), &error))?;
+        let from = fs::canonicalize(source.folder()).map_err(|error| io_error("read its folder", &error))?;
+        let to = resolved(output.parent().unwrap_or(&output));
+        Ok(Self { from, to, output: resolved(&output), copies: BTreeMap::new(), warnings: Vec::new() })
+    }
+
+    /// Plans the copies, and returns the new path of each reference that must be rewritten.
+    pub fn place_all(&mut self, paths: &[String], are_libraries: bool) -> Result<Vec<Option<String>>> {
+        paths.iter().map(|path| self.place(Path::new(""), path, are_libraries)).collect()
+    }
+
+    /// `path` starts at `base`, a folder inside the input's.
+    fn place(&mut self, base: &Path, path: &str, is_library: bool) -> Result<Option<String>> {
+        let relative = base.join(path);
+        let (original, copy) = (resolved(&self.from.join(&relative)), resolved(&self.to.join(&relative)));
+        if original == self.output {
+            return Err(Error::Unsupported(format!("the output would replace {path:?}, which the mesh refers to")));
+        }
+        let warning = format!("{path:?} is missing");
+        if !original.is_file() && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        if original == copy || Path::new(path).has_root() || path.contains(':') {
+            return Ok(None);
+        }
+        if !stays_inside(&relative) || !original.starts_with(&self.from) || !copy.starts_with(&self.to) {
+            let moved = pathdiff::diff_paths(&original, resolved(&self.to.join(base))).unwrap_or(original);
+            return Ok(Some(moved.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")));
+        }
+        if original.is_file() && !self.copies.contains_key(&copy) {
+            let mut bytes = source::read(&original).map_err(|error| io_error(format!("read {path:?}"), &error))?;
+            if is_library {
+                bytes = Box::new(self.place_textures(relative.parent().unwrap_or(base), (*bytes).as_ref())?);
+            }
+            if copy == self.output
+                || copy.exists() && source::read(&copy).ok().is_none_or(|found| (*found).as_ref() != (*bytes).as_ref())
+            {
+                return Err(Error::Unsupported(format!(
+                    "copying {path:?} would replace {}, which is a different file",
+                    copy.display()
+                )));
+            }
+            self.copies.insert(copy, bytes);
+        }
+        Ok(None)
+    }
+
+    fn place_textures(&mut self, base: &Path, library: &[u8]) -> Result<Vec<u8>> {
+        let mut patched = Vec::new();
+        let mut splicer = Splicer { bytes: library, copied: 0, out: &mut patched };
+        for name in mtl::texture_names(library) {
+            if let Some(moved) = self.place(base, &mtl::path(&library[name.clone()]), false)? {
+                splicer.replace(name).extend(moved.bytes());
+            }
+        }
+        splicer.finish(library.len());
+        Ok(patched)
+    }
+
+    pub fn stage(self) -> Result<Vec<Staged>> {
+        let stage = |(path, bytes): (PathBuf, Bytes<'static>)| {
+            let mut staged = Staged::create(&path)?;
+            staged.fill(&|_| (), |out| out.write_all((*bytes).as_ref()))?;
+            Ok(staged)
+        };
+        self.copies.into_iter().filter(|(path, _)| !path.exists()).map(stage).collect()
+    }
+}
+
+/// Whether a relative path never climbs above its start.
+fn stays_inside(path: &Path) -> bool {
+    let step = |depth: usize, component| match component {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(0, step).is_some()
+}
+
+/// An absolute path with its links and dots resolved. Its end need not exist.
+fn resolved(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        path.components().fold(PathBuf::new(), |mut path, component| {
+            if component == Component::ParentDir {
+                path.pop();
+            } else {
+                path.push(component);
+            }
+            fs::canonicalize(&path).unwrap_or(path)
+        })
+    })
+}

@@ -1,0 +1,54 @@
+//! Input files.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::Path,
+};
+
+use crate::{
+    Error, Result,
+    formats::{self, Bytes, Document, Kind, io_error},
+};
+
+/// A smaller file is read faster than it is mapped.
+const MAPPED_BYTES: u64 = 1 << 20;
+
+pub struct Source<'a> {
+    pub path: &'a Path,
+    pub kind: Kind,
+    bytes: Bytes<'static>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let bytes = read(path).map_err(|error| io_error("read it", &error))?;
+        let unknown = || Error::Unsupported("the name must end in .ply, .obj, .stl, .gltf, .glb or .tmesh".into());
+        Ok(Self { path, kind: Kind::of(path).ok_or_else(unknown)?, bytes })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    pub fn parse(&self) -> Result<Box<dyn Document + '_>> {
+        formats::parse((*self.bytes).as_ref(), self.kind, &|path| read(&self.folder().join(path)))
+    }
+}
+
+/// The bytes of a regular file. A device or a pipe might never end.
+pub fn read(path: &Path) -> io::Result<Bytes<'static>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() < MAPPED_BYTES {
+        return Ok(Box::new(fs::read(path)?));
+    }
+    let file = File::open(path)?;
+    // SAFETY: the mapping is sound while no process changes the file. We never do, since outputs
+    // replace files by renaming, and the docs ask the same of others. It saves a copy of the file:
+    // a third of the time for a binary PLY, and three quarters of the heap.
+    #[allow(unsafe_code)]
+    Ok(Box::new(unsafe { memmap2::Mmap::map(&file) }?))
+}

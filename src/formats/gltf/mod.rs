@@ -1,0 +1,106 @@
+//! glTF 2.0, as text or as GLB. New data is appended, so existing indices keep their numbers.
+
+mod accessor;
+mod builder;
+mod compressed;
+mod container;
+mod edit;
+mod json;
+mod scene;
+mod unit;
+
+use std::cell::OnceCell;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+pub use self::builder::Builder;
+use self::{container::Container, json::Node};
+use super::{Bytes, Document, Kind, Loader, Writer, unchanged};
+use crate::{
+    Result,
+    shading::{Shader, Surface},
+};
+
+pub const OUTLINE: &str = "_OUTLINE_NORMAL";
+
+const ESCAPED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub struct Gltf<'a> {
+    container: Container<'a>,
+    json: Value,
+    buffers: Vec<Bytes<'a>>,
+    /// The bytes of each buffer view that meshopt compressed, once they are needed.
+    decompressed: Vec<OnceCell<Vec<u8>>>,
+}
+
+impl<'a> Gltf<'a> {
+    pub fn parse(bytes: &'a [u8], load: Loader<'_>) -> Result<Self> {
+        let container = Container::parse(bytes)?;
+        let json = container.json()?;
+        let root = Node::root(&json);
+        let version = root.get("asset").get("version");
+        if !version.value.as_str().is_some_and(|version| version.starts_with("2.")) {
+            return Err(version.error("only glTF 2 is supported"));
+        }
+        let buffers =
+            root.get("buffers").items()?.enumerate().map(|(number, buffer)| container.buffer(number, &buffer, load));
+        let buffers = buffers.collect::<Result<_>>()?;
+        let decompressed = root.get("bufferViews").items()?.map(|_| OnceCell::new()).collect();
+        Ok(Self { container, json, buffers, decompressed })
+    }
+
+    fn root(&self) -> Node<'_> {
+        Node::root(&self.json)
+    }
+
+    /// The list, the number and the path of each item whose URI names a file.
+    fn files(&self) -> impl Iterator<Item = (&'static str, usize, String)> {
+        ["buffers", "images"].into_iter().flat_map(|list| {
+            let items = self.json[list].as_array().into_iter().flatten().enumerate();
+            items.filter_map(move |(number, item)| Some((list, number, container::path_in(item["uri"].as_str()?)?)))
+        })
+    }
+}
+
+impl Document for Gltf<'_> {
+    fn for_each_surface(&self, visit: &mut dyn FnMut(&Surface<'_>) -> Result<()>) -> Result<()> {
+        let instances = scene::instances(&self.root())?;
+        unit::group(self)?
+            .into_iter()
+            .try_for_each(|sets| unit::Unit::load(self, sets, None)?.with_surface(&instances, &mut *visit))
+    }
+
+    fn references(&self) -> Vec<String> {
+        self.files().map(|(.., path)| path).collect()
+    }
+
+    fn patch(&self, shader: &mut Shader<'_>, _: Kind, moved: &[Option<String>]) -> Result<Writer<'_>> {
+        let mut editor = edit::Editor::new(self);
+        for sets in unit::group(self)? {
+            let unit = unit::Unit::load(self, sets, Some(&shader.settings))?;
+            let shaded = unit.with_surface(&[], |surface| shader.shade(surface))?;
+            editor.apply(&unit, &shaded, shader)?;
+        }
+        let mut builder = editor.finish();
+        if shader.settings.tangents.is_some() && shader.summary.tangents == 0 {
+            shader
+                .summary
+                .warnings
+                .push("no lit triangles have texture coordinates, so there are no tangents to make".into());
+        }
+        if shader.summary.computed + shader.summary.kept + shader.summary.outline_normals == 0 {
+            shader.summary.warnings.push("there are no lit triangles, so nothing needs normals".into());
+        }
+        for ((list, number, _), path) in self.files().zip(moved) {
+            if let Some(path) = path {
+                builder.json[list][number]["uri"] = utf8_percent_encode(path, ESCAPED_IN_A_PATH).to_string().into();
+            }
+        }
+        if builder.is_empty() && builder.json == self.json {
+            Ok(unchanged(self.container.bytes))
+        } else {
+            builder.into_patch_of(self)
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Batches, the files that meshes refer to, and what a failure leaves on disk.
+
+use serde_json::{Value, json};
+
+use crate::{cli::Folder, gltf::skinned_roof, meshes::Mesh, misuse::assert_refused, ply::QUAD};
+
+pub fn tests() -> Vec<libtest_mimic::Trial> {
+    let mut tests = crate::trials(
+        false,
+        crate::named![
+            a_batch_mirrors_folders_and_goes_on,
+            gltf_references_follow,
+            materials_and_textures_follow,
+            check_finds_each_fault,
+            sharp_edges_suggest_a_crease
+        ],
+    );
+    #[cfg(unix)]
+    tests.extend(crate::trials(false, crate::named![a_full_disk_leaves_the_original]));
+    tests
+}
+
+const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+fn a_batch_mirrors_folders_and_goes_on() {
+    let odd = "in/deep/\"quoted\".OBJ";
+    let folder = Folder::with(&[
+        ("in/a.ply", b"ply\n"),
+        ("in/b.ply", QUAD.as_bytes()),
+        (odd, TRIANGLE.as_bytes()),
+        ("in/notes.txt", b""),
+        ("other/b.ply", QUAD.as_bytes()),
+    ]);
+    let complaint = folder.run("in -o in/lit --json").unwrap_err();
+    let (line, report) = complaint.split_once('\n').unwrap();
+    let report: Value = serde_json::from_str(report).unwrap();
+    assert!(line.starts_with("error: in/a.ply: header:") && report[0]["error"].is_string(), "{complaint}");
+    assert_eq!(
+        (&report[1]["fallbacks"], &report[2]["input"], &report[2]["computed"]),
+        (&json!(1), &json!(odd), &json!(3))
+    );
+    assert_refused(folder.run("in -o in/lit"), "2 of 3 files written");
+    assert_refused(
+        folder.run("in/b.ply other/b.ply -o both"),
+        "both/b.ply would be written over in/b.ply or its result",
+    );
+    assert_refused(folder.run("in/b.ply other/b.ply -o both.ply"), "must be a folder");
+    folder.run("in/deep other --in-place").unwrap();
+    assert!(
+        folder.read(odd) == folder.read("in/lit/deep/\"quoted\".OBJ")
+            && folder.read("other/b.ply") == folder.read("in/lit/b.ply")
+    );
+}
+
+fn gltf_references_follow() {
+    let mut file = skinned_roof();
+    file.json["buffers"][0]["uri"] = "data/my%20roof.bin".into();
+    file.json["images"] =
+        json!([{"uri": "%2E%2E/shared tiles.png"}, {"uri": "lost.png"}, {"uri": "https://example.com/a.png"}]);
+    let text = file.json.to_string();
+    let folder = Folder::with(&[
+        ("in/a.gltf", text.as_bytes()),
+        ("in/data/my roof.bin", &file.data),
+        ("shared tiles.png", b"png"),
+        ("taken/data/my roof.bin", b"other"),
+        ("lone.gltf", text.as_bytes()),
+    ]);
+    assert!(folder.run("in/a.gltf -o out/deep/b.gltf --json").unwrap().contains("lost.png"));
+    let after: Value = serde_json::from_slice(&folder.read("out/deep/b.gltf")).unwrap();
+    assert_eq!(
+        after["images"],
+        json!([{"uri": "../../shared%20tiles.png"}, file.json["images"][1], file.json["images"][2]])
+    );
+    assert!(folder.read("out/deep/data/my roof.bin") == file.data && !folder.path("out/shared tiles.png").exists());
+    folder.run("check out").unwrap();
+    assert_refused(folder.run("in/a.gltf -o taken/"), "which is a different file");
+    assert!(folder.read("taken/data/my roof.bin") == b"other" && !folder.path("taken/a.gltf").exists());
+    assert_refused(folder.run("lone.gltf --in-place"), "lone.gltf: /buffers/0/uri: cannot read \"data/my roof.bin\"");
+    folder.run("in/a.gltf --in-place --crease 10").unwrap();
+    assert!(folder.read("in/data/my roof.bin") == file.data);
+}
+
+fn materials_and_textures_follow() {
+    let (mesh, library) = (
+        format!("mtllib my room.mtl ../far.mtl\n{TRIANGLE}"),
+        "newmtl a\nmap_Kd -s 1 1 1 -clamp on .\\maps\\1 wall.png\nbump ../far.png\n",
+    );
+    let folder = Folder::with(&[
+        ("in/a.obj", mesh.as_bytes()),
+        ("in/my room.mtl", library.as_bytes()),
+        ("in/maps/1 wall.png", b"png"),
+        ("far.mtl", b""),
+        ("far.png", b""),
+    ]);
+    for _ in 0..2 {
+        folder.run("in/a.obj -o out/deep/").unwrap();
+    }
+    assert!(
+        folder.read("out/deep/a.obj").starts_with(b"mtllib my room.mtl ../../far.mtl\n")
+            && folder.read("out/deep/maps/1 wall.png") == b"png"
+    );
+    assert_eq!(folder.read("out/deep/my room.mtl"), library.replace("../", "../../").as_bytes());
+}
+
+fn check_finds_each_fault() {
+    let square =
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 2 0 0\nvn 0 0 1\nvn 0 0 -1\nvn 0 0 2\nvn 0 0 0\nf 1//1 2//1 3//1\n";
+    for (face, fault) in [
+        ("3//1 2//1 4", "missing normals: 1"),
+        ("3//1 2//1 4//4", "invalid normals: 1"),
+        ("3//1 2//1 4//3", "non unit normals: 1"),
+        ("3//1 2//1 4//2", "reversed normals: 1"),
+        ("2//2 3//2 4//2", "miswound edges: 1"),
+        ("1//1 2//1 5//1", "degenerate faces: 1"),
+    ] {
+        let folder =
+            Folder::with(&[("good.obj", square.as_bytes()), ("bad.obj", format!("{square}f {face}\n").as_bytes())]);
+        assert!(folder.run("check good.obj").unwrap().contains("no faults"));
+        assert_eq!(
+            folder.run("check bad.obj").unwrap_err(),
+            format!("bad.obj: faults in 5 vertices and 2 faces\n  {fault}\n")
+        );
+    }
+}
+
+fn sharp_edges_suggest_a_crease() {
+    let folder = Folder::with(&[("blade.obj", b"v 0 0 0\nv 1 0 0\nv 0 9 0\nv 0 1 -0.1\nf 1 2 3\nf 2 1 4\n")]);
+    assert!(folder.run("blade.obj -o out.obj").unwrap().contains("2 corners point behind their face; --crease"));
+    assert!(!folder.run("blade.obj -o out.obj --crease 30").unwrap().contains("behind"));
+}
+
+#[cfg(unix)]
+fn a_full_disk_leaves_the_original() {
+    let original = crate::ply::encoded(&Mesh::grid(100, 100), "ascii", ["float", "uchar", "int"]);
+    let folder = Folder::with(&[("in.ply", &original)]);
+    let script = "ulimit -f 100; exec \"$0\" in.ply --in-place";
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, &crate::cli::program()])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert!(output.status.code() == Some(1) && output.stderr.starts_with(b"error: in.ply: cannot write"), "{output:?}");
+    assert!(folder.file_count() == 1 && folder.read("in.ply") == original);
+}
