@@ -55,10 +55,13 @@ pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, 
     options.check()?;
     geometry.check()?;
     output.check_for_normals(geometry.written)?;
-    match geometry.weld.filter(|weld| weld.joins_any()) {
-        Some(weld) => welded_normals(geometry, weld, output, options),
-        None => normals_by_slot(&Geometry { weld: None, ..*geometry }, output, options),
-    }
+    let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) else {
+        return normals_by_slot(&Geometry { weld: None, ..*geometry }, output, options);
+    };
+    let mut shared = recycled!([f32; 3]);
+    shared.resize(weld.group_count, [0.0; 3]);
+    let report = normals_by_slot(geometry, (&mut *shared).into(), &options.fallback(NO_NORMAL))?;
+    Ok(share_out(weld, &shared, report, output, options))
 }
 
 fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
@@ -71,13 +74,17 @@ fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Option
     }))
 }
 
-/// Makes a normal for each group, and hands it to the group's vertices.
-fn welded_normals(geometry: &Geometry<'_>, weld: &Weld, mut output: Output<'_>, options: &Options) -> Result<Report> {
-    let mut shared = recycled!([f32; 3]);
-    shared.resize(weld.group_count, [0.0; 3]);
-    // NaN marks a group with no normal, so that each of its vertices can be counted.
-    let report = normals_by_slot(geometry, (&mut *shared).into(), &options.fallback([f32::NAN; 3]))?;
-    let shared = &shared[..];
+/// The fallback of a weld group, so that each of its vertices can be counted.
+pub(crate) const NO_NORMAL: [f32; 3] = [f32::NAN; 3];
+
+/// Hands each group's normal to its vertices.
+pub(crate) fn share_out(
+    weld: &Weld,
+    shared: &[[f32; 3]],
+    report: Report,
+    mut output: Output<'_>,
+    options: &Options,
+) -> Report {
     let Report { fallbacks, .. } = output.for_runs(1 << 16, |first, mut output| {
         let mut report = Report::default();
         output.store(weld.groups[first..first + output.len()].iter().map(|&group| {
@@ -87,7 +94,7 @@ fn welded_normals(geometry: &Geometry<'_>, weld: &Weld, mut output: Output<'_>, 
         }));
         report
     });
-    Ok(Report { fallbacks, ..report })
+    Report { fallbacks, ..report }
 }
 
 /// Normals for a vertex buffer that holds both the `f32` positions and the normals.

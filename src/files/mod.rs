@@ -11,31 +11,43 @@ mod references;
 mod source;
 mod staged;
 
-use std::path::Path;
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use glam::{DVec3, Vec3};
 
 pub use self::staged::{Staged, abandon_all};
-use self::{references::Relocation, source::Source};
+use self::{
+    references::Relocation,
+    source::{Source, Stamp},
+};
 pub use crate::shading::audit::Audit;
 use crate::{
-    Result,
+    Error, Result,
     formats::{Backend, Kind, ON_THE_CPU, Settings, Summary},
-    shading::Shader,
+    shading::{
+        Shader,
+        borders::{Border, Rim},
+    },
 };
 
 /// Adds normals to files.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Converter<'a> {
     settings: Settings,
     backend: Backend<'a>,
     progress: &'a dyn Fn(u64),
+    /// For each tile, what identifies its contents, and its borders.
+    tiles: Arc<HashMap<PathBuf, (Stamp, Vec<Border>)>>,
 }
 
 impl<'a> Converter<'a> {
     /// A converter that computes on the CPU.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, backend: ON_THE_CPU, progress: &|_| () }
+        Self { settings, backend: ON_THE_CPU, progress: &|_| (), tiles: Arc::default() }
     }
 
     /// Computes normals elsewhere, such as with `Gpu::normals_into_blocking`.
@@ -48,6 +60,33 @@ impl<'a> Converter<'a> {
     #[must_use]
     pub fn progress(self, progress: &'a dyn Fn(u64)) -> Self {
         Self { progress, ..self }
+    }
+
+    /// Makes `tiles` smooth across their shared borders when they are converted, with the same bits
+    /// on both sides. It implies a weld.
+    ///
+    /// This reads one tile at a time, and keeps only the faces at their open edges. A tile that
+    /// cannot be read is left out here, and gives its error when it is converted.
+    ///
+    /// # Errors
+    /// If the settings are invalid, or the backend fails.
+    pub fn weld_across(mut self, tiles: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        self.settings.weld.get_or_insert_default();
+        let (mut rim, mut identities) = (Rim::default(), Vec::new());
+        for source in tiles.into_iter().map(|tile| tile.as_ref().to_owned()) {
+            let Ok(source) = Source::open(&source) else { continue };
+            let mut numbers = 0..;
+            let mut add = |surface: &crate::shading::Surface<'_>| {
+                rim.add(identities.len(), numbers.next().unwrap_or_default(), surface)
+            };
+            source.parse().and_then(|document| document.for_each_surface(&mut add)).ok();
+            identities.push(source.identity());
+        }
+        let borders = rim.shade(&Shader::new(&self.settings, self.backend)?, identities.len())?;
+        self.tiles = Arc::new(
+            identities.into_iter().zip(borders).map(|((path, stamp), borders)| (path, (stamp, borders))).collect(),
+        );
+        Ok(self)
     }
 
     /// Writes `input` with normals to `output`, which may be the same file. The extensions name the formats.
@@ -63,6 +102,11 @@ impl<'a> Converter<'a> {
         let kind = Kind::of(output).unwrap_or(source.kind);
         source.kind.check(kind, &self.settings)?;
         let (document, mut shader) = (source.parse()?, Shader::new(&self.settings, self.backend)?);
+        if let Some((stamp, borders)) = (!self.tiles.is_empty()).then(|| self.tiles.get(&source.identity().0)).flatten()
+        {
+            Error::require(*stamp == source.identity().1, "a tile", "unchanged since its borders were read")?;
+            shader.borders = borders;
+        }
         let mut relocation = Relocation::new(&source, output)?;
         let moved = relocation.place_all(&document.references(), source.kind == Kind::Obj)?;
         let writer = document.patch(&mut shader, kind, &moved)?;
@@ -117,7 +161,8 @@ pub struct Corner {
 pub fn for_each_triangle(path: impl AsRef<Path>, mut visit: impl FnMut([Corner; 3])) -> Result<()> {
     Source::open(path.as_ref())?.parse()?.for_each_surface(&mut |surface| {
         for placement in &surface.placements {
-            let turn = placement.transform.matrix3.inverse().transpose();
+            let linear = placement.transform.matrix3;
+            let turn = linear.inverse().transpose() * linear.determinant().abs().cbrt();
             surface.geometry.faces.for_each_of(placement.faces.clone(), |first, vertices| {
                 let corner = |place: usize| {
                     let position = placement
@@ -130,7 +175,7 @@ pub fn for_each_triangle(path: impl AsRef<Path>, mut visit: impl FnMut([Corner; 
                     Corner {
                         vertex: vertices[place],
                         position: position.into(),
-                        normal: (turn * normal).normalize_or_zero().as_vec3().into(),
+                        normal: (turn * normal).as_vec3().into(),
                     }
                 };
                 (2..vertices.len()).for_each(|last| visit([0, last - 1, last].map(corner)));

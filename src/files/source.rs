@@ -3,7 +3,8 @@
 use std::{
     fs::{self, File},
     io,
-    path::Path,
+    path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use crate::{
@@ -13,6 +14,9 @@ use crate::{
 
 /// A smaller file is read faster than it is mapped.
 const MAPPED_BYTES: u64 = 1 << 20;
+
+/// A file's size, and when it was last changed.
+pub type Stamp = (usize, Option<SystemTime>);
 
 pub struct Source<'a> {
     pub path: &'a Path,
@@ -25,6 +29,11 @@ impl<'a> Source<'a> {
         let bytes = read(path).map_err(|error| io_error("read it", &error))?;
         let unknown = || Error::Unsupported("the name must end in .ply, .obj, .stl, .gltf, .glb or .tmesh".into());
         Ok(Self { path, kind: Kind::of(path).ok_or_else(unknown)?, bytes })
+    }
+
+    pub fn identity(&self) -> (PathBuf, Stamp) {
+        let stamp = ((*self.bytes).as_ref().len(), self.path.metadata().and_then(|metadata| metadata.modified()).ok());
+        (fs::canonicalize(self.path).unwrap_or_else(|_| self.path.into()), stamp)
     }
 
     pub fn folder(&self) -> &Path {

@@ -22,6 +22,7 @@ pub mod tmesh;
 
 use std::{fmt::Display, io};
 
+pub(crate) use self::face_list::FaceList;
 pub use self::kind::Kind;
 pub use crate::shading::{Backend, Settings, Summary, Tangents, Tolerance};
 use crate::{

@@ -187,6 +187,22 @@ impl<'a> Faces<'a> {
         triangles
     }
 
+    #[inline]
+    pub(crate) fn triangle(&self, face: usize) -> [u32; 3] {
+        let mut triangle = [[0; 3]];
+        self.decode(face..face + 1, &mut triangle);
+        triangle[0]
+    }
+
+    /// The vertex at one of the corners of all faces.
+    pub(crate) fn vertex_at(&self, corner: usize) -> u32 {
+        match self.kind {
+            Kind::Polygons { indices, .. } => self.slot(self.rebased(indices[corner])),
+            _ => self.triangle(corner / 3)[corner % 3],
+        }
+    }
+
+    #[inline(always)]
     fn decode(&self, faces: Range<usize>, triangles: &mut [[u32; 3]]) {
         let each = faces.zip(triangles.iter_mut());
         match self.kind {

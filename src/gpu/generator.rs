@@ -11,11 +11,11 @@ use super::{
     bindings::{self, Binding},
     job::{Dispatch, Kind},
     quantity::{self, Quantity},
-    readback::Counters,
+    readback::{Counters, lost},
     scatter,
     step::{Space, Step},
 };
-use crate::{Error, Options, Result, UvOrigin};
+use crate::{Options, Result, UvOrigin};
 
 /// Builds jobs for one device, and compiles each shader that they need once.
 ///
@@ -129,7 +129,7 @@ impl Generator {
         let bytes: &[u8] = bytemuck::cast_slice(contents);
         bindings::check_binding_size(what, bytes.len() as u64, &self.limits)?;
         let buffer = self.buffer(what, bytes.len() as u64, usage, true);
-        let mapped = buffer.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()));
+        let mapped = buffer.get_mapped_range_mut(..).map_err(lost);
         mapped?.slice(..bytes.len()).copy_from_slice(bytes);
         buffer.unmap();
         Ok(buffer)

@@ -4,8 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
-use super::{Attribute, Generator, Indices, readback, split_positions};
-use crate::{Error, Format, Geometry, Options, Output, Report, Result, cpu};
+use super::{Generator, readback, tiles};
+use crate::{Error, Geometry, Options, Output, Report, Result, cpu};
+
+const DEFAULT_BUDGET: u64 = 256 << 20;
 
 /// A device that this crate opened, for meshes in host memory.
 ///
@@ -17,6 +19,7 @@ pub struct Gpu {
     pub(super) generator: Generator,
     queue: wgpu::Queue,
     adapter: wgpu::AdapterInfo,
+    pub(super) budget: u64,
     /// The first error that wgpu raised. Later ones are its consequences.
     failure: Arc<OnceLock<Error>>,
 }
@@ -28,6 +31,18 @@ impl Gpu {
     /// # Errors
     /// [`Error::NoAdapter`] if there is none, or if no wgpu backend is compiled in.
     pub async fn open() -> Result<Self> {
+        Self::open_within(None).await
+    }
+
+    /// As [`open`](Self::open), with the given limits in place of the adapter's.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), and if the adapter does not reach the limits.
+    pub async fn open_with_limits(limits: wgpu::Limits) -> Result<Self> {
+        Self::open_within(Some(limits)).await
+    }
+
+    async fn open_within(limits: Option<wgpu::Limits>) -> Result<Self> {
         let unavailable = |cause: &dyn ToString| Error::NoAdapter(cause.to_string());
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Err(unavailable(&"no wgpu backend is compiled in; enable the `backends` feature"));
@@ -36,7 +51,10 @@ impl Gpu {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = instance.request_adapter(&options).await.map_err(|error| unavailable(&error))?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: limits.unwrap_or_else(|| adapter.limits()),
+            ..Default::default()
+        };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| unavailable(&error))?;
 
         let failure = Arc::new(OnceLock::new());
@@ -50,7 +68,19 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| Error::DeviceLost(format!("{reason:?} {message}")));
         });
-        Ok(Self { generator: Generator::new(&device), queue, adapter: adapter.get_info(), failure })
+        Ok(Self {
+            generator: Generator::new(&device),
+            queue,
+            adapter: adapter.get_info(),
+            budget: DEFAULT_BUDGET,
+            failure,
+        })
+    }
+
+    /// Sets how many bytes of buffers [`normals_into`](Self::normals_into) may use: 256 MiB, unless changed.
+    #[must_use]
+    pub fn memory_budget(self, budget: u64) -> Self {
+        Self { budget, ..self }
     }
 
     /// Which adapter was opened.
@@ -89,11 +119,12 @@ impl Gpu {
         self.failure.get().cloned().map_or(result, Err)
     }
 
-    /// As [`cpu::normals_into`], by scatter on the GPU. Polygons are summed on the CPU, and the
-    /// report says so.
+    /// As [`cpu::normals_into`], by scatter on the GPU. A mesh past the device's limits or the
+    /// [budget](Self::memory_budget) goes through in tiles, with the same bits. Polygons are summed
+    /// on the CPU, and the report says so.
     ///
     /// # Errors
-    /// As [`cpu::normals_into`], and if the mesh is over the device's limits or the device fails.
+    /// As [`cpu::normals_into`], and if the device fails, which may leave `output` partly written.
     pub async fn normals_into<'a>(
         &self,
         geometry: &Geometry<'_>,
@@ -108,37 +139,14 @@ impl Gpu {
         geometry.check()?;
         output.check_for_normals(geometry.written)?;
         geometry.faces.check(geometry.positions.len())?;
-        self.or_failure(self.scatter(geometry, output, options).await)
-    }
-
-    async fn scatter(&self, geometry: &Geometry<'_>, mut output: Output<'_>, options: &Options) -> Result<Report> {
-        let Geometry { positions, faces, written, weld } = *geometry;
-        let generator = &self.generator;
-        let attribute = if positions.is_f64 {
-            let split = generator.filled("positions", &split_positions(positions), BufferUsages::STORAGE)?;
-            Attribute::new(&split).format(Format::Float32x3Split)
-        } else {
-            let packed: Vec<_> = (0..positions.len()).map(|vertex| positions.get(vertex).map(|c| c as f32)).collect();
-            Attribute::new(&generator.filled("positions", &packed, BufferUsages::STORAGE)?)
+        let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) else {
+            return self.or_failure(tiles::scatter(self, &Geometry { weld: None, ..*geometry }, output, options).await);
         };
-        let indices = faces.to_indices();
-        let indices =
-            Indices::u32(&generator.filled("indices", &indices, BufferUsages::STORAGE)?, 0..indices.len() as u32);
-        let mut resident =
-            super::Geometry::new(attribute, 0..positions.len() as u32).indexed(indices).write_first(written as u32);
-        if let Some(weld) = weld.filter(|weld| weld.joins_any()) {
-            resident = resident.welded(&generator.upload_weld(weld)?);
-        }
-
-        let normals = generator.scratch("output", 12 * written as u64, BufferUsages::COPY_SRC)?;
-        let report = generator.normals(&resident, &normals, options)?.run(&self.queue).await?;
-        readback::read(generator, &self.queue, &normals, |bytes| {
-            if self.failure.get().is_none() {
-                output.store_vectors(bytemuck::cast_slice(&bytes[..12 * written]));
-            }
-        })
-        .await?;
-        Ok(report)
+        let mut shared = vec![[0.0; 3]; weld.group_count];
+        let report = self.or_failure(
+            tiles::scatter(self, geometry, (&mut shared).into(), &options.fallback(cpu::NO_NORMAL)).await,
+        )?;
+        Ok(cpu::share_out(weld, &shared, report, output, options))
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Job {
     steps: Vec<Step>,
     dispatches: Vec<Dispatch>,
     kind: Kind,
-    counters: Counters,
+    pub(super) counters: Counters,
 }
 
 /// How a job can be narrowed to a part of its output.
@@ -62,6 +62,13 @@ impl Job {
                 _ => dispatch.record(pass, &[], &dispatch.workgroups),
             }
         }
+    }
+
+    /// Adds the dispatches with the given numbers.
+    pub(super) fn record_some(&self, pass: &mut wgpu::ComputePass<'_>, numbers: impl Iterator<Item = usize>) {
+        numbers
+            .map(|number| &self.dispatches[number])
+            .for_each(|dispatch| dispatch.record(pass, &[], &dispatch.workgroups));
     }
 
     /// Adds to `pass` only the normals of a heightfield that the heights in `region` affect: those

@@ -37,6 +37,7 @@ mod scatter;
 mod split;
 mod step;
 mod store;
+mod tiles;
 #[cfg(test)]
 mod variants;
 mod weld;

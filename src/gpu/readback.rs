@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use futures_intrusive::channel::shared::oneshot_channel;
+use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
 use wgpu::BufferUsages;
 
 use super::{
@@ -18,22 +18,43 @@ pub(super) async fn read<T>(
     buffer: &wgpu::Buffer,
     take: impl FnOnce(&[u8]) -> T,
 ) -> Result<T> {
-    let lost = |cause: &dyn ToString| Error::DeviceLost(cause.to_string());
     let size = buffer.size() / 4 * 4;
     let staging = generator.buffer("readback", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST, false);
     let mut encoder = generator.device.create_command_encoder(&Default::default());
     encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
-    queue.submit([encoder.finish()]);
+    Mapping::start(&staging, wgpu::MapMode::Read, &queue.submit([encoder.finish()])).wait(&generator.device).await?;
+    Ok(take(&staging.get_mapped_range(..).map_err(lost)?[..size as usize]))
+}
 
-    let (sender, receiver) = oneshot_channel();
-    staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-    // wgpu panics if the device is lost while it waits. In a browser this returns at once.
-    catch_unwind(AssertUnwindSafe(|| generator.device.poll(wgpu::PollType::wait_indefinitely())))
-        .map_err(|_| lost(&"it was lost while working"))?
-        .map_err(|error| lost(&error))?;
-    receiver.receive().await.ok_or_else(|| lost(&"the readback was dropped"))?.map_err(|error| lost(&error))?;
-    let bytes = staging.get_mapped_range(..).map_err(|error| lost(&error))?;
-    Ok(take(&bytes[..size as usize]))
+pub(super) fn lost(cause: impl ToString) -> Error {
+    Error::DeviceLost(cause.to_string())
+}
+
+/// A buffer that will be mapped once a submission is done.
+pub(super) struct Mapping {
+    receiver: OneshotReceiver<Result<(), wgpu::BufferAsyncError>>,
+    submission: Option<wgpu::SubmissionIndex>,
+}
+
+impl Mapping {
+    pub fn start(
+        buffer: &wgpu::Buffer,
+        mode: wgpu::MapMode,
+        submission: &(impl Clone + Into<Option<wgpu::SubmissionIndex>>),
+    ) -> Self {
+        let (sender, receiver) = oneshot_channel();
+        buffer.map_async(mode, .., move |result| drop(sender.send(result)));
+        Self { receiver, submission: submission.clone().into() }
+    }
+
+    pub async fn wait(self, device: &wgpu::Device) -> Result<()> {
+        let until_done = wgpu::PollType::Wait { submission_index: self.submission, timeout: None };
+        // wgpu panics if the device is lost while it waits. In a browser this returns at once.
+        catch_unwind(AssertUnwindSafe(|| device.poll(until_done)))
+            .map_err(|_| lost("it was lost while working"))?
+            .map_err(lost)?;
+        self.receiver.receive().await.ok_or_else(|| lost("the readback was dropped"))?.map_err(lost)
+    }
 }
 
 /// The report, as shaders count it. The counts only grow, until they are cleared.

@@ -12,7 +12,7 @@ pub fn split_positions(positions: Positions<'_>) -> Vec<[f32; 6]> {
     (0..positions.len()).map(|vertex| split(DVec3::from(positions.get(vertex)) - origin)).collect()
 }
 
-fn split(point: DVec3) -> [f32; 6] {
+pub(super) fn split(point: DVec3) -> [f32; 6] {
     let high = point.as_vec3();
     bytemuck::cast([high, (point - high.as_dvec3()).as_vec3()])
 }

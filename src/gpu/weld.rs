@@ -42,6 +42,12 @@ impl Weld {
     pub fn by_key(keys: impl Into<Attribute>) -> Self {
         Self(Source::Keys(keys.into()))
     }
+
+    /// Slots that may change between runs. None is marked as shared, so only a vertex that is its
+    /// own slot gets a normal.
+    pub(super) fn of_slots(slots: &wgpu::Buffer, vertex_count: u32) -> Self {
+        Self(Source::Uploaded { slots: slots.clone(), vertex_count, shared_count: 0 })
+    }
 }
 
 impl Generator {

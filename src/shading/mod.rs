@@ -1,6 +1,7 @@
 //! Decides what a file's surface needs, and has it computed. It knows no format.
 
 pub(crate) mod audit;
+pub(crate) mod borders;
 mod settings;
 mod smoothing;
 mod surface;
@@ -21,12 +22,15 @@ pub(crate) struct Shader<'a> {
     pub settings: Settings,
     pub backend: Backend<'a>,
     pub summary: Summary,
+    /// Normals that neighbouring tiles share, for the surfaces that are still to come.
+    pub borders: &'a [borders::Border],
+    surface_count: usize,
 }
 
 impl<'a> Shader<'a> {
     pub fn new(settings: &Settings, backend: Backend<'a>) -> Result<Self> {
         settings.options.check()?;
-        Ok(Self { settings: *settings, backend, summary: Summary::default() })
+        Ok(Self { settings: *settings, backend, summary: Summary::default(), borders: &[], surface_count: 0 })
     }
 
     pub fn shade(&mut self, surface: &Surface<'_>) -> Result<Shaded> {
@@ -41,6 +45,8 @@ impl<'a> Shader<'a> {
         let targets = surface.targets.iter().map(|target| self.morph(&smoothed, &normals, target));
         let targets = targets.collect::<Result<_>>()?;
 
+        let has_borders = self.apply_borders(&smoothed.geometry(), &mut normals);
+
         let lit_copies = smoothed.copies().iter().filter(|&&original| (original as usize) < surface.lit_count).count();
         let stored = kept.map_or(&[][..], |kept| &kept[..surface.lit_count]);
         let kept_count = cpu::keep_usable(&mut normals, stored);
@@ -49,7 +55,7 @@ impl<'a> Shader<'a> {
             self.summary.backward_corners +=
                 cpu::backward_corners(&smoothed.geometry(), &normals, self.settings.options.winding);
         }
-        if report.fallbacks > 0 {
+        if report.fallbacks > 0 || has_borders {
             let (lit, rest) = normals.split_at_mut(surface.lit_count);
             self.summary.fallbacks += self.fall_back(lit);
             self.fall_back(rest);
@@ -59,6 +65,15 @@ impl<'a> Shader<'a> {
         let mut shaded = Shaded { split: None, normals, tangents: None, outline, targets };
         self.add_tangents(surface, smoothed, &mut shaded)?;
         Ok(shaded)
+    }
+
+    fn apply_borders(&mut self, geometry: &Geometry<'_>, normals: &mut [[f32; 3]]) -> bool {
+        let own;
+        (own, self.borders) =
+            self.borders.split_at(self.borders.partition_point(|border| border.surface <= self.surface_count));
+        own.iter().for_each(|border| normals[geometry.faces.vertex_at(border.corner) as usize] = border.normal);
+        self.surface_count += 1;
+        !own.is_empty()
     }
 
     /// The normals of a soup's faces, where `normals` has none worth keeping.

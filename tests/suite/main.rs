@@ -26,6 +26,7 @@ mod public_meshes;
 mod resident;
 mod stl;
 mod tangents;
+mod tiles;
 mod tmesh;
 mod weld;
 
@@ -73,6 +74,7 @@ fn main() -> std::process::ExitCode {
         resident::tests,
         stl::tests,
         tangents::tests,
+        tiles::tests,
         tmesh::tests,
         weld::tests,
     ];

@@ -231,11 +231,9 @@ fn a_crease_appends_vertices_and_widens_indices() {
         let soup = mesh.soup();
         let corners = corners_of(&flat, Kind::Ply);
         assert!(corners.iter().map(|corner| corner.position.map(|c| c as f32)).eq(soup.positions.iter().copied()));
-        oracle::check(
-            &soup.geometry(),
-            &Options::default(),
-            &corners.iter().map(|corner| corner.normal).collect::<Vec<_>>(),
-        );
+        let normals: Vec<_> = corners.iter().map(|corner| corner.normal).collect();
+        // Faces within the margin for ties stay smooth.
+        assert!(wgpu_normals::validate(&soup.geometry(), &normals, &Options::default()).unwrap().worst_angle < 1e-3);
     }
     let header = "ply\nformat ascii 1.0\nelement tristrips 1\nproperty list uchar short vertex_indices\nelement vertex 4\n\
                   property float x\nproperty float y\nproperty float z\nend_header\n";

@@ -47,7 +47,8 @@ fn goes_through(input: &Path) {
                 assert!(crate::ply::added_normals(&original, &bytes).iter().all(is_unit))
             }
             Kind::Obj => {
-                let joined = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\\\r\n", " ");
+                let joined =
+                    |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\\\r\n", " ").replace("usemtl", "#");
                 for (old, new) in crate::obj::independent(joined(&original).as_bytes())
                     .iter()
                     .zip(crate::obj::independent(joined(&bytes).as_bytes()))

@@ -14,11 +14,12 @@ const EXAMPLES: &str = "Examples:
   wgpu-normals part.stl -o part.glb                     smooth a CAD part, with its sharp edges kept
   wgpu-normals hero.glb --in-place --tangents --outline
   wgpu-normals models/ -o lit/ --crease 40              a folder, mirrored
+  wgpu-normals tiles/ -o lit/ --weld-across             a scan in tiles, with no seams
   wgpu-normals check models/";
 
 /// Adds vertex normals to PLY, OBJ, STL, glTF, GLB and .tmesh files, and changes nothing else in them.
 ///
-/// Existing normals are kept unless --recompute, --weight, --weld, --crease or --flip is given.
+/// Existing normals are kept unless --recompute, --weight, --weld, --weld-across, --crease or --flip is given.
 /// Those that are zero or NaN count as missing.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
@@ -50,6 +51,10 @@ pub struct Args {
     /// Smooth across vertices at one position [default tolerance: 2^-22 of the mesh's extent]
     #[arg(long, value_name = "TOLERANCE", require_equals = true, value_parser = tolerance)]
     weld: Option<Option<f64>>,
+
+    /// The inputs are tiles of one surface: weld, and smooth across their borders too
+    #[arg(long)]
+    pub weld_across: bool,
 
     /// Weld, then keep edges sharper than this hard; 0 is flat
     #[arg(long, value_name = "DEGREES", value_parser = degrees, allow_negative_numbers = true)]

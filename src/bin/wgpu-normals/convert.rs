@@ -22,14 +22,17 @@ pub fn run(args: &Args) -> Result<bool> {
     let compute = |geometry: &Geometry<'_>, normals: &mut [[f32; 3]], options: &Options| {
         backend.normals_into(geometry, normals, options)
     };
-    let converter = Converter::new(args.settings()).backend(&compute);
+    let mut converter = Converter::new(args.settings()).backend(&compute);
 
     let sizes: Vec<_> = tasks.iter().map(|task| size_of_file(&task.input)).collect();
     let (mut reporter, mut done, mut written) = (Reporter::new(args.json, sizes.iter().sum()), 0, Vec::new());
+    if args.weld_across {
+        converter = converter.weld_across(tasks.iter().map(|task| &task.input))?;
+    }
     for (batch::Task { input, output }, size) in tasks.into_iter().zip(&sizes) {
         // An output is up to twice the size of its input.
         let progress = |bytes: u64| reporter.progress(done + (bytes / 2).min(*size));
-        match output.and_then(|output| Ok((converter.progress(&progress).convert(&input, &output)?, output))) {
+        match output.and_then(|output| Ok((converter.clone().progress(&progress).convert(&input, &output)?, output))) {
             Ok((summary, output)) => {
                 summary.warnings.iter().for_each(|warning| reporter.warning(&input, warning));
                 reporter.success(&input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));
