@@ -46,3 +46,15 @@ pub(crate) fn map_ranges<R: Send>(
     }
     numbers.map(work).collect()
 }
+
+/// Runs `here` on this thread while `elsewhere` runs on the others.
+#[cfg(feature = "formats")]
+pub(crate) fn alongside<R>(elsewhere: impl FnOnce() + Send, here: impl FnOnce() -> R) -> R {
+    #[cfg(feature = "parallel")]
+    return rayon::in_place_scope(|scope| {
+        scope.spawn(|_| elsewhere());
+        here()
+    });
+    #[cfg(not(feature = "parallel"))]
+    (elsewhere(), here()).1
+}

@@ -204,7 +204,7 @@ impl<'a> Faces<'a> {
 
     #[inline(always)]
     fn decode(&self, faces: Range<usize>, triangles: &mut [[u32; 3]]) {
-        let each = faces.zip(triangles.iter_mut());
+        let each = faces.clone().zip(triangles.iter_mut());
         match self.kind {
             Kind::Unindexed => each.for_each(|(face, triangle)| {
                 *triangle = [0, 1, 2].map(|corner| (3 * face + corner) as u32);
@@ -212,9 +212,11 @@ impl<'a> Faces<'a> {
             Kind::Triangles { bytes, stride, is_u16: true } => each.for_each(|(face, triangle)| {
                 *triangle = pod_read_unaligned::<[u16; 3]>(&bytes[face * stride..][..6]).map(u32::from);
             }),
-            Kind::Triangles { bytes, stride, is_u16: false } => each.for_each(|(face, triangle)| {
-                *triangle = pod_read_unaligned(&bytes[face * stride..][..12]);
-            }),
+            Kind::Triangles { bytes, stride, is_u16: false } => {
+                for (record, triangle) in bytes[faces.start * stride..].chunks(stride).zip(&mut *triangles) {
+                    *triangle = pod_read_unaligned(&record[..12]);
+                }
+            }
             Kind::Polygons { .. } => unreachable!("polygons are read one at a time"),
         }
         if self.base_vertex != 0 {

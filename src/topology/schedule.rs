@@ -55,7 +55,8 @@ impl Schedule {
         let mut spans = recycled!(Range<u32>);
         spans.resize(faces.block_count(), 0..0);
         parallel::for_chunks(&mut spans, THREADED_BLOCKS, |chunk, spans| {
-            (chunk * THREADED_BLOCKS..).zip(spans).for_each(|(block, slot)| *slot = span(faces, block));
+            let mut decoded = None;
+            (chunk * THREADED_BLOCKS..).zip(spans).for_each(|(block, slot)| *slot = span(faces, block, &mut decoded));
         });
         if spans.iter().any(|span| span.end as usize > vertex_count || span.end == u32::MAX) {
             faces.check(vertex_count)?;
@@ -82,7 +83,7 @@ impl Schedule {
     }
 }
 
-fn span(faces: &Faces<'_>, block: usize) -> Range<u32> {
+fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<[[u32; 3]; BLOCK]>) -> Range<u32> {
     #[inline(always)]
     fn widen(span: (u32, u32), indices: &[u32]) -> (u32, u32) {
         indices.iter().fold(span, |(least, most), &index| (least.min(index), most.max(index)))
@@ -91,8 +92,7 @@ fn span(faces: &Faces<'_>, block: usize) -> Range<u32> {
     if faces.are_polygons() {
         faces.for_each_in(block, |corners| span = widen(span, corners));
     } else {
-        let mut decoded = None;
-        let indices = faces.triangles_in(block, &mut decoded).as_flattened();
+        let indices = faces.triangles_in(block, decoded).as_flattened();
         span = with_best_instructions(
             #[inline(always)]
             || widen(span, indices),

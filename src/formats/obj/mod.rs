@@ -10,7 +10,7 @@ use self::statement::{Keyword, Statement};
 use super::{
     Document, Kind, Writer,
     face_list::FaceList,
-    file_error, no_faces,
+    file_error, no_faces, stream,
     text::{self, Words},
 };
 use crate::{
@@ -72,14 +72,17 @@ impl<'a> Obj<'a> {
         Error::check_vertex_count(total.positions.max(total.normals))?;
 
         let mut content = Content { positions: Vec::with_capacity(total.positions), ..Content::default() };
-        // A batch at a time, so that the blocks are not all held twice.
-        for batch in blocks.chunks_mut(32) {
-            let parts = parallel::map_ranges(batch.len(), 1, |block| Content::read(bytes, &batch[block.start], &total));
-            for (block, part) in batch.iter_mut().zip(parts) {
-                block.corners = content.faces.indices.len();
-                content.append(part?);
-            }
-        }
+        let mut first_corners = Vec::new();
+        stream::in_order(
+            blocks.len(),
+            bytes.len(),
+            |block| Content::read(bytes, &blocks[block], &total),
+            |_, part| {
+                first_corners.push(content.faces.indices.len());
+                part.map(|part| content.append(part))
+            },
+        )?;
+        blocks.iter_mut().zip(first_corners).for_each(|(block, corners)| block.corners = corners);
         if content.faces.len() == 0 {
             return Err(no_faces(&text::place(bytes, bytes.len())));
         }

@@ -117,7 +117,7 @@ fn place(byte: usize, element: &Element, record: usize) -> String {
     format!("byte {byte} ({} {record} of {})", element.name, element.count)
 }
 
-fn fixed_size(element: &Element) -> Option<usize> {
+pub fn fixed_size(element: &Element) -> Option<usize> {
     element.properties.iter().map(|property| property.length_type.is_none().then(|| property.value_type.size())).sum()
 }
 
@@ -160,10 +160,14 @@ fn triangles_in_place<'a>(
     let indices_at = length_at + length_type.size();
     let stride = indices_at + 12 + size_of_values(element, list + 1..element.properties.len());
     let records = bytes[at..].get(..element.count.checked_mul(stride)?)?;
+    let mut three = Vec::new();
+    length_type.encode(3.0, cfg!(target_endian = "big"), &mut three);
+    // One word holds the whole length, since the indices follow it.
+    let word = |bytes: &[u8]| u64::from_le(bytemuck::pod_read_unaligned(&bytes[..8])) << (64 - 8 * length_type.size());
+    let three = word(&[three, vec![0; 8]].concat());
     let is_triangle = |record: &[u8]| {
         let [a, b, c]: [u32; 3] = bytemuck::pod_read_unaligned(&record[indices_at..][..12]);
-        let length = length_type.decode(&record[length_at..indices_at], cfg!(target_endian = "big"));
-        length == 3.0 && (a.max(b).max(c) as usize) < index_limit
+        word(&record[length_at..]) == three && (a.max(b).max(c) as usize) < index_limit
     };
     let verdicts = parallel::map_ranges(records.len(), 4 * PIECE_RECORDS * stride, |range| {
         records[range].chunks_exact(stride).all(is_triangle)

@@ -15,9 +15,9 @@ use self::{
     patch::Patch,
     record::{Decoded, Wanted},
 };
-use super::{Document, Kind, Writer, file_error, no_faces};
+use super::{Document, Kind, Writer, file_error, no_faces, stream};
 use crate::{
-    Error, Geometry, Positions, Result, parallel,
+    Error, Geometry, Positions, Result,
     shading::{Shader, Stored, Surface},
 };
 
@@ -63,21 +63,22 @@ impl<'a> Ply<'a> {
             Ok(Decoded::default())
         };
         let (mut decoded, mut first_corners) = (Decoded::default(), Vec::new());
-        // A batch at a time, so that the pieces are not all held twice.
-        for batch in body.pieces.chunks(32) {
-            let batch_len = if bytes.len() < 1 << 16 { batch.len() } else { 1 };
-            let parts = parallel::map_ranges(batch.len(), batch_len, |range| {
-                batch[range].iter().map(decode).collect::<Vec<_>>()
+        // The records have been found by now, so their counts are true.
+        let face_count: usize =
+            header.elements.iter().filter(|element| element.has_faces()).map(|element| element.count).sum();
+        decoded.positions.reserve_exact(if body.positions.is_none() { vertex_count } else { 0 });
+        decoded.normals.reserve_exact(if header.vertices().has_normals() { vertex_count } else { 0 });
+        decoded.faces.indices.reserve_exact(if body.faces.is_none() { 3 * face_count } else { 0 });
+        let append = |number: usize, part: Result<Decoded>| {
+            let piece: &Piece = &body.pieces[number];
+            first_corners.push(if body.faces.is_some() {
+                3 * piece.records.start
+            } else {
+                decoded.faces.indices.len()
             });
-            for (piece, part) in batch.iter().zip(parts.into_iter().flatten()) {
-                first_corners.push(if body.faces.is_some() {
-                    3 * piece.records.start
-                } else {
-                    decoded.faces.indices.len()
-                });
-                decoded.append(part?);
-            }
-        }
+            part.map(|part| decoded.append(part))
+        };
+        stream::in_order(body.pieces.len(), bytes.len(), |piece| decode(&body.pieces[piece]), append)?;
         Ok(Self { bytes, header, body, decoded, first_corners })
     }
 

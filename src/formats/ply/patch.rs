@@ -94,7 +94,9 @@ impl<'p, 'a> Patch<'p, 'a> {
         for pieces in body.pieces.chunk_by(|a, b| a.element == b.element) {
             let (are_vertices, element) = (pieces[0].element == header.vertex_element, self.element_of(&pieces[0]));
             let all = written..pieces[pieces.len() - 1].bytes.end;
-            if are_vertices || element.has_faces() && self.is_split() {
+            if let Some(size) = self.plain_record_size().filter(|_| are_vertices) {
+                write_pieces(out, pieces.len(), |number, out| self.append_normals(&pieces[number], size, out))?;
+            } else if are_vertices || element.has_faces() && self.is_split() {
                 write_pieces(out, pieces.len(), |number, out| {
                     let (piece, mut corner) = (&pieces[number], first_corners[first + number]);
                     let mut splicer = Splicer { bytes, copied: piece.bytes.start, out };
@@ -120,6 +122,23 @@ impl<'p, 'a> Patch<'p, 'a> {
             (first, written) = (first + pieces.len(), all.end);
         }
         out.write_all(&bytes[written..])
+    }
+
+    /// The size of a vertex, if each just gains three little-endian floats, as in most scans.
+    fn plain_record_size(&self) -> Option<usize> {
+        let is_plain =
+            self.ply.header.encoding == Encoding::Binary { is_big_endian: false } && self.new_axes.len() == 3;
+        binary::fixed_size(self.ply.header.vertices()).filter(|_| is_plain)
+    }
+
+    fn append_normals(&self, piece: &Piece, size: usize, out: &mut Vec<u8>) {
+        out.resize((size + 12) * piece.records.len(), 0);
+        let old =
+            self.ply.bytes[piece.bytes.clone()].chunks_exact(size).zip(&self.shaded.normals[piece.records.clone()]);
+        for (new, (record, normal)) in out.chunks_exact_mut(size + 12).zip(old) {
+            new[..size].copy_from_slice(record);
+            new[size..][..12].copy_from_slice(normal.map(f32::to_le_bytes).as_flattened());
+        }
     }
 
     fn write_copies<F: Fields<'a>>(

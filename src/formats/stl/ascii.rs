@@ -5,10 +5,9 @@ use std::ops::Range;
 use crate::{
     Result,
     formats::{
-        file_error,
+        file_error, stream,
         text::{self, Words},
     },
-    parallel,
 };
 
 #[derive(Default)]
@@ -30,8 +29,11 @@ pub fn parse(bytes: &[u8]) -> Result<Facets> {
         let count = corners - 3 * all.spans.len().saturating_sub(1);
         file_error(place, format!("a facet needs three vertices, and this has {count}"))
     };
-    for batch in blocks.chunks(32) {
-        for part in parallel::map_ranges(batch.len(), 1, |block| read(bytes, batch[block.start].clone())) {
+    stream::in_order(
+        blocks.len(),
+        bytes.len(),
+        |block| read(bytes, blocks[block].clone()),
+        |_, part| {
             let part = part?;
             for (span, before) in part.spans.into_iter().zip(part.corners_before) {
                 if all.corners.len() + before != 3 * all.spans.len() {
@@ -42,8 +44,9 @@ pub fn parse(bytes: &[u8]) -> Result<Facets> {
             all.normals.extend(part.normals);
             all.corners.extend(part.corners);
             all.is_closed = part.is_closed.or(all.is_closed);
-        }
-    }
+            Ok(())
+        },
+    )?;
     if all.is_closed != Some(true) {
         return Err(file_error(text::place(bytes, bytes.len()), "the file is cut off before endsolid"));
     }
