@@ -44,7 +44,11 @@ def run(command: list[str], output: Path) -> Cost:
                     peaks[words[0]] = max(peaks[words[0]], 1024 * int(words[1]))
     runs: list[tuple[float, str]] = []
     while len(runs) < 3 or sum(seconds for seconds, _ in runs) < 1:
+        size = output.stat().st_size
         output.unlink()
+        # A virtual machine gives freed pages back to its host within seconds, and they are then slow to
+        # fill. Only a command that writes at once would escape that, so both wait.
+        time.sleep(2 * size / 1e9)
         start = time.perf_counter()
         done = subprocess.run(command, check=True, capture_output=True, text=True)
         runs.append((time.perf_counter() - start, (done.stderr.split() or [""])[-1]))

@@ -13,7 +13,7 @@ const CHUNK_BLOCKS: usize = 128;
 
 /// Each face's unit normal, or zero if it has none. The indices must have been checked.
 pub(crate) fn face_normals(geometry: &Geometry<'_>) -> Vec<Vec3> {
-    let mut normals = bytemuck::zeroed_vec(geometry.faces.len());
+    let mut normals = bytemuck::cast_vec(vec![[0f32; 3]; geometry.faces.len()]);
     parallel::for_chunks(&mut normals, CHUNK_BLOCKS * BLOCK, |chunk, normals| {
         (chunk * CHUNK_BLOCKS..)
             .zip(normals.chunks_mut(BLOCK))

@@ -18,14 +18,21 @@ use crate::args::{Args, Command};
 fn main() -> ExitCode {
     let args = Args::parse();
     clean_up_on_signals();
-    let succeeded = match &args.command {
-        Some(Command::Demo { output }) => demo::run(output).map(|()| true),
-        Some(Command::Check { inputs, json }) => check::run(inputs, *json),
-        None => convert::run(&args),
-    };
-    match succeeded.inspect_err(|error| eprintln!("error: {error:#}")) {
+    match run(&args).inspect_err(|error| eprintln!("error: {error:#}")) {
         Ok(true) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
+    }
+}
+
+/// Returns whether all went well.
+fn run(args: &Args) -> anyhow::Result<bool> {
+    // Left to start by itself, the pool would panic where memory or threads are short.
+    #[cfg(feature = "parallel")]
+    rayon::ThreadPoolBuilder::new().build_global().map_err(|error| anyhow::anyhow!("too little memory to start threads: {error}"))?;
+    match &args.command {
+        Some(Command::Demo { output }) => demo::run(output).map(|()| true),
+        Some(Command::Check { inputs, json }) => check::run(inputs, *json),
+        None => convert::run(args),
     }
 }
 
