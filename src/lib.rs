@@ -13,6 +13,12 @@
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+// What the GPU paths and the formats need of the core is not worth a feature gate on each item.
+#![cfg_attr(
+    not(all(feature = "wgpu-31", feature = "formats", not(target_family = "wasm"))),
+    allow(dead_code, unused_imports)
+)]
 
 pub mod cpu;
 mod error;
@@ -22,8 +28,6 @@ mod format;
 #[cfg(feature = "formats")]
 pub mod formats;
 mod geometry;
-#[cfg(feature = "wgpu-31")]
-pub mod gpu;
 mod heightfield;
 mod mesh;
 mod options;
@@ -33,6 +37,63 @@ mod report;
 #[cfg(feature = "formats")]
 mod shading;
 mod topology;
+
+/// Normals on the GPU, at WebGPU's default limits and with no optional feature.
+///
+/// For geometry that lives on your device, a [`Generator`] builds a [`Job`] once, and the job is
+/// recorded into your compute pass every frame:
+///
+/// ```
+/// use wgpu_normals::{Options, gpu};
+/// # let (device, _queue) = wgpu::Device::noop(&Default::default());
+/// # let usage = wgpu::BufferUsages::STORAGE;
+/// # let buffer = || device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 96, usage, mapped_at_creation: false });
+/// # let (vertices, indices, vertex_count, index_count) = (buffer(), buffer(), 3, 3);
+/// # let mut encoder = device.create_command_encoder(&Default::default());
+/// # let mut pass = encoder.begin_compute_pass(&Default::default());
+///
+/// let positions = gpu::Attribute::new(&vertices).stride(32);
+/// let normals = gpu::Attribute::new(&vertices).stride(32).offset(12);
+/// let geometry = gpu::Geometry::new(positions, 0..vertex_count).indexed(gpu::Indices::u32(&indices, 0..index_count));
+/// let job = gpu::Generator::new(&device).normals(&geometry, normals, &Options::default())?;
+///
+/// job.record(&mut pass);
+/// # Ok::<(), wgpu_normals::Error>(())
+/// ```
+///
+/// For slices, [`Gpu`] opens a device of its own.
+#[cfg(feature = "wgpu-31")]
+#[path = "gpu"]
+pub mod gpu {
+    use ::wgpu;
+    #[path = "mod.rs"]
+    mod paths;
+    pub use paths::*;
+    #[cfg(test)]
+    mod shader_tests;
+}
+
+/// The `gpu` module, for wgpu 30.
+#[cfg(feature = "wgpu-30")]
+#[path = "gpu"]
+#[allow(clippy::duplicate_mod, reason = "one source serves each major")]
+pub mod gpu30 {
+    use ::wgpu30 as wgpu;
+    #[path = "mod.rs"]
+    mod paths;
+    pub use paths::*;
+}
+
+/// The `gpu` module, for wgpu 29.
+#[cfg(feature = "wgpu-29")]
+#[path = "gpu"]
+#[allow(clippy::duplicate_mod, reason = "one source serves each major")]
+pub mod gpu29 {
+    use ::wgpu29 as wgpu;
+    #[path = "mod.rs"]
+    mod paths;
+    pub use paths::*;
+}
 
 pub use cpu::validate::{Deviation, validate};
 pub use error::{Error, Result};

@@ -48,7 +48,6 @@ pub(crate) fn map_ranges<R: Send>(
 }
 
 /// Runs `here` on this thread while `elsewhere` runs on the others.
-#[cfg(feature = "formats")]
 pub(crate) fn alongside<R>(elsewhere: impl FnOnce() + Send, here: impl FnOnce() -> R) -> R {
     #[cfg(feature = "parallel")]
     return rayon::in_place_scope(|scope| {

@@ -23,7 +23,6 @@ pub(crate) fn face_normals(geometry: &Geometry<'_>) -> Vec<Vec3> {
 }
 
 /// How many corners have a normal that points behind their face.
-#[cfg(feature = "formats")]
 pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], winding: crate::Winding) -> u64 {
     let Geometry { positions, faces, .. } = geometry;
     let in_face = |corners: &[u32]| {
@@ -50,7 +49,6 @@ pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], wi
 }
 
 /// Sums `count` over the triangles that plain `f32` does not show to be behind all their normals.
-#[cfg(feature = "formats")]
 fn sum_over_suspects(
     access: impl Access,
     normals: Singles<'_>,

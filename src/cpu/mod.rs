@@ -23,7 +23,6 @@ pub use heightfield::{Height, heightfield_into, heightfield_update};
 #[cfg(feature = "mikktspace")]
 pub use mikktspace::mikktspace;
 pub use outline::outline_into;
-#[cfg(feature = "formats")]
 pub(crate) use {flat::backward_corners, tangent::orthonormal};
 
 use self::{scatter::Scatter, tangent::Inputs};

@@ -144,7 +144,6 @@ impl<'a> Faces<'a> {
     }
 
     /// Calls `visit` with the number of the first corner and the vertices of some faces.
-    #[cfg(all(feature = "formats", not(target_family = "wasm")))]
     pub(crate) fn for_each_of(&self, faces: Range<usize>, mut visit: impl FnMut(usize, &[u32])) {
         for block in faces.start / BLOCK..faces.end.div_ceil(BLOCK) {
             let mut face = block * BLOCK;

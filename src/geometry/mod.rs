@@ -8,7 +8,6 @@ mod vectors;
 
 pub(crate) use faces::BLOCK;
 pub use faces::{Faces, Index};
-#[cfg(feature = "wgpu-31")]
 pub(crate) use layout::Elements;
 pub use layout::Layout;
 pub use output::{Element, Output};

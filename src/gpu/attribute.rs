@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use super::step::Window;
+use super::wgpu;
 use crate::{Error, Format, Result, format::Formats, geometry::Elements};
 
 /// One value for each vertex, in a buffer with the `STORAGE` usage.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::step::{Space, Step, Value, Window, Workgroups};
+use super::wgpu;
 use crate::{Error, Result};
 
 /// Binding 0 is the uniform `params`. These follow it, in order, and then the step's textures.

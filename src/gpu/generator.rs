@@ -6,12 +6,13 @@ use std::{
 
 use wgpu::BufferUsages;
 
+use super::wgpu;
 use super::{
     Attribute, Geometry, Job,
     bindings::{self, Binding},
     job::{Dispatch, Kind},
     quantity::{self, Quantity},
-    readback::{Counters, lost},
+    readback::{Counters, Mapped},
     scatter,
     step::{Space, Step},
 };
@@ -25,14 +26,14 @@ pub struct Generator {
     pub(super) device: wgpu::Device,
     pub(super) limits: Arc<wgpu::Limits>,
     /// By WGSL source, which settles the layout too.
-    pub(super) pipelines: Arc<Mutex<HashMap<String, Pipeline>>>,
+    pub(crate) pipelines: Arc<Mutex<HashMap<String, Pipeline>>>,
     /// Lets tests compile the shaders as another driver would.
     #[cfg(test)]
-    pub(super) rewrite: fn(String) -> String,
+    pub(crate) rewrite: fn(String) -> String,
 }
 
 #[derive(Clone)]
-pub(super) struct Pipeline {
+pub(crate) struct Pipeline {
     pipeline: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
 }
@@ -129,7 +130,7 @@ impl Generator {
         let bytes: &[u8] = bytemuck::cast_slice(contents);
         bindings::check_binding_size(what, bytes.len() as u64, &self.limits)?;
         let buffer = self.buffer(what, bytes.len() as u64, usage, true);
-        let mapped = buffer.get_mapped_range_mut(..).map_err(lost);
+        let mapped = buffer.get_mapped_range_mut(..).or_lost();
         mapped?.slice(..bytes.len()).copy_from_slice(bytes);
         buffer.unmap();
         Ok(buffer)

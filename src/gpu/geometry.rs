@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use super::wgpu;
 use super::{
     Attribute, Plan, Weld,
     attribute::Role,

@@ -2,6 +2,7 @@
 
 use wgpu::{BufferUsages, TextureFormat, TextureSampleType, TextureUsages};
 
+use super::wgpu;
 use super::{
     Attribute, Generator, Job,
     attribute::Role,

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
+use super::wgpu;
 use super::{Generator, readback, tiles};
 use crate::{Error, Geometry, Options, Output, Report, Result, cpu};
 
@@ -16,7 +17,7 @@ const DEFAULT_BUDGET: u64 = 256 << 20;
 /// open another.
 #[derive(Debug)]
 pub struct Gpu {
-    pub(super) generator: Generator,
+    pub(crate) generator: Generator,
     queue: wgpu::Queue,
     adapter: wgpu::AdapterInfo,
     pub(super) budget: u64,

@@ -1,3 +1,4 @@
+use super::wgpu;
 use super::{
     Attribute, Generator, Plan,
     heightfield::Regions,

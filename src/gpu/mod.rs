@@ -1,27 +1,4 @@
-//! Normals on the GPU, at WebGPU's default limits and with no optional feature.
-//!
-//! For geometry that lives on your device, a [`Generator`] builds a [`Job`] once, and the job is
-//! recorded into your compute pass every frame:
-//!
-//! ```
-//! use wgpu_normals::{Options, gpu};
-//! # let (device, _queue) = wgpu::Device::noop(&Default::default());
-//! # let usage = wgpu::BufferUsages::STORAGE;
-//! # let buffer = || device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 96, usage, mapped_at_creation: false });
-//! # let (vertices, indices, vertex_count, index_count) = (buffer(), buffer(), 3, 3);
-//! # let mut encoder = device.create_command_encoder(&Default::default());
-//! # let mut pass = encoder.begin_compute_pass(&Default::default());
-//!
-//! let positions = gpu::Attribute::new(&vertices).stride(32);
-//! let normals = gpu::Attribute::new(&vertices).stride(32).offset(12);
-//! let geometry = gpu::Geometry::new(positions, 0..vertex_count).indexed(gpu::Indices::u32(&indices, 0..index_count));
-//! let job = gpu::Generator::new(&device).normals(&geometry, normals, &Options::default())?;
-//!
-//! job.record(&mut pass);
-//! # Ok::<(), wgpu_normals::Error>(())
-//! ```
-//!
-//! For slices, [`Gpu`] opens a device of its own.
+//! The GPU paths. `lib.rs` mounts this source once for each wgpu major, and supplies its `wgpu`.
 
 mod attribute;
 mod bindings;
@@ -38,10 +15,9 @@ mod split;
 mod step;
 mod store;
 mod tiles;
-#[cfg(test)]
-mod variants;
 mod weld;
 
+use super::wgpu;
 pub use attribute::Attribute;
 pub use generator::Generator;
 pub use geometry::{Count, Geometry, Indices};

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
 use wgpu::BufferUsages;
 
+use super::wgpu;
 use super::{
     Generator,
     step::{Space, Step},
@@ -23,11 +24,34 @@ pub(super) async fn read<T>(
     let mut encoder = generator.device.create_command_encoder(&Default::default());
     encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
     Mapping::start(&staging, wgpu::MapMode::Read, &queue.submit([encoder.finish()])).wait(&generator.device).await?;
-    Ok(take(&staging.get_mapped_range(..).map_err(lost)?[..size as usize]))
+    Ok(take(&staging.get_mapped_range(..).or_lost()?[..size as usize]))
 }
 
-pub(super) fn lost(cause: impl ToString) -> Error {
+fn lost(cause: impl ToString) -> Error {
     Error::DeviceLost(cause.to_string())
+}
+
+/// Mapped bytes, which wgpu 29 returns bare and later majors in a `Result`.
+pub(super) trait Mapped<T> {
+    fn or_lost(self) -> Result<T>;
+}
+
+impl<T, E: ToString> Mapped<T> for Result<T, E> {
+    fn or_lost(self) -> Result<T> {
+        self.map_err(lost)
+    }
+}
+
+impl Mapped<Self> for wgpu::BufferView {
+    fn or_lost(self) -> Result<Self> {
+        Ok(self)
+    }
+}
+
+impl Mapped<Self> for wgpu::BufferViewMut {
+    fn or_lost(self) -> Result<Self> {
+        Ok(self)
+    }
 }
 
 /// A buffer that will be mapped once a submission is done.

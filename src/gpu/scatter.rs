@@ -2,6 +2,7 @@
 
 use wgpu::BufferUsages;
 
+use super::wgpu;
 use super::{
     Generator, Geometry,
     quantity::Quantity,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::wgpu;
 use crate::{Error, Format, Result, geometry::Elements};
 
 /// A file of `shaders/`, by name.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::wgpu;
 use super::{
     Attribute,
     attribute::Role,

@@ -2,6 +2,7 @@
 
 use wgpu::BufferUsages;
 
+use super::wgpu;
 use super::{
     Attribute, Generator, Geometry,
     attribute::Role,

@@ -50,7 +50,6 @@ impl<T: Copy + Default> Groups<T> {
         &self.items[self.starts[key]..self.starts[key + 1]]
     }
 
-    #[cfg(feature = "formats")]
     pub fn get_mut(&mut self, key: usize) -> &mut [T] {
         &mut self.items[self.starts[key]..self.starts[key + 1]]
     }

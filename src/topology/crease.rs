@@ -64,7 +64,6 @@ impl Creased {
     }
 
     /// Splits the vertices where faces of different groups meet. Each face of group zero is flat.
-    #[cfg(feature = "formats")]
     pub(crate) fn by_smoothing_groups(geometry: &Geometry<'_>, groups: &[u32]) -> Result<Self> {
         let mut split = Split::none(&geometry.faces, geometry.positions.len())?;
         let key = |face: usize| if groups[face] == 0 { 1 << 32 | face as u64 } else { groups[face].into() };

@@ -50,7 +50,6 @@ impl Split {
     }
 
     /// This split, and then a split of its result.
-    #[cfg(feature = "formats")]
     pub(crate) fn then(self, mut second: Self) -> Self {
         second.remap.iter_mut().for_each(|vertex| *vertex = self.remap[*vertex as usize]);
         Self { original_count: self.original_count, ..second }
@@ -58,7 +57,6 @@ impl Split {
 
     /// Gives each vertex a copy for each further key among its corners. A corner with no key stays.
     /// Returns, for each vertex, a corner that has its key.
-    #[cfg(feature = "mikktspace")]
     pub(crate) fn separate(&mut self, key: impl Fn(usize) -> Option<[u64; 2]> + Sync) -> Result<Vec<Option<u32>>> {
         let kinds = super::weld::number_equal_keys(self.indices.len(), |corner| {
             key(corner).map(|[low, high]| [self.indices[corner].into(), low, high])

@@ -89,7 +89,7 @@ impl Mesh {
     }
 
     /// The triangles of a file of one surface.
-    #[cfg(feature = "formats")]
+    #[cfg(not(target_family = "wasm"))]
     pub fn load(path: impl AsRef<std::path::Path>) -> wgpu_normals::Result<Self> {
         let mut mesh = Self::default();
         wgpu_normals::files::for_each_triangle(path, |corners| {

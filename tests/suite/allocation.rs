@@ -2,7 +2,7 @@
 
 use wgpu_normals::{Faces, Heightfield, Options, Plan, Positions, Region, cpu, gpu};
 
-use crate::{device::NOOP, meshes::Mesh};
+use crate::{meshes::Mesh, noop::NOOP};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::trials(false, crate::named![a_cpu_frame, recording_a_job])

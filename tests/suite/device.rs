@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use wgpu::{BufferUsages, util::DeviceExt};
-use wgpu_normals::gpu::{Generator, Gpu};
+
+use crate::gpu::{Generator, Gpu};
 
 pub struct Device {
     pub device: wgpu::Device,
@@ -20,9 +21,6 @@ pub static REAL: LazyLock<Device> = LazyLock::new(|| {
     let adapter = ADAPTER.as_ref().expect("this test needs a GPU adapter; tests/run says how to get one");
     Device::new(pollster::block_on(adapter.request_device(&Default::default())).unwrap())
 });
-
-/// Validates everything and computes nothing, so it needs no adapter.
-pub static NOOP: LazyLock<Device> = LazyLock::new(|| Device::new(wgpu::Device::noop(&Default::default())));
 
 pub static OWN: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_blocking().unwrap());
 

@@ -8,9 +8,10 @@ use wgpu_normals::{
 };
 
 use crate::{
-    device::{Device, NOOP, REAL},
+    device::{Device, REAL},
     meshes::Mesh,
     misuse::assert_refused,
+    noop::NOOP,
     oracle,
     paths::{Path, bits, from_octahedral, on_paths},
     properties::for_all,

@@ -1,5 +1,4 @@
-//! Every integration test. Those that need an adapter are ignored where there is none, and
-//! `tests/run` includes ignored tests, so that there they fail.
+//! Every integration test.
 
 mod allocation;
 mod cli;
@@ -10,11 +9,13 @@ mod device;
 mod files;
 mod formats;
 mod gltf;
+mod harness;
 mod heightfield;
 mod mesh;
 #[path = "../common/meshes.rs"]
 mod meshes;
 mod misuse;
+mod noop;
 mod obj;
 mod oracle;
 mod outline;
@@ -30,27 +31,8 @@ mod tiles;
 mod tmesh;
 mod weld;
 
-use libtest_mimic::{Arguments, Trial};
-
-/// The named functions, as `(name, function)`.
-macro_rules! named {
-    ($($function:ident),* $(,)?) => {
-        [$((concat!(module_path!(), "::", stringify!($function)), $function as _)),*]
-    };
-}
-pub(crate) use named;
-
-pub fn trial(name: &str, needs_adapter: bool, test: impl FnOnce() + Send + 'static) -> Trial {
-    let run = move || {
-        test();
-        Ok(())
-    };
-    Trial::test(name.trim_start_matches("suite::"), run).with_ignored_flag(needs_adapter && !device::is_available())
-}
-
-pub fn trials<const N: usize>(needs_adapter: bool, tests: [(&str, fn()); N]) -> Vec<Trial> {
-    tests.map(|(name, test)| trial(name, needs_adapter, test)).into()
-}
+use harness::{named, trial, trials};
+use wgpu_normals::gpu;
 
 fn main() -> std::process::ExitCode {
     let modules = [
@@ -78,5 +60,5 @@ fn main() -> std::process::ExitCode {
         tmesh::tests,
         weld::tests,
     ];
-    libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit_code()
+    harness::run(&modules)
 }

@@ -9,8 +9,9 @@ use wgpu_normals::{
 };
 
 use crate::{
-    device::{Device, NOOP, OWN},
+    device::{Device, OWN},
     meshes::Mesh,
+    noop::NOOP,
 };
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {

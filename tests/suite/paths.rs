@@ -1,10 +1,11 @@
 //! Every way to get normals, behind one signature.
 
 use libtest_mimic::Trial;
-use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, Weld, cpu, gpu};
+use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, Weld, cpu};
 
 use crate::{
     device::{OWN, REAL},
+    gpu,
     meshes::Mesh,
     oracle,
 };

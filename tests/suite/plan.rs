@@ -3,9 +3,10 @@
 use wgpu_normals::{Dirty, Faces, Options, Plan, Positions, gpu};
 
 use crate::{
-    device::{NOOP, REAL},
+    device::REAL,
     meshes::Mesh,
     misuse::assert_refused,
+    noop::NOOP,
     paths::{Path, WEIGHTS, bits, on_paths},
 };
 

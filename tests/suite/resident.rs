@@ -1,12 +1,10 @@
 //! Jobs on buffers as engines lay them out.
 
-use wgpu_normals::{
-    Options, Plan,
-    gpu::{Attribute, Count, Geometry, Indices},
-};
+use wgpu_normals::{Options, Plan};
 
 use crate::{
     device::REAL,
+    gpu::{Attribute, Count, Geometry, Indices},
     meshes::Mesh,
     oracle,
     paths::{Path, bits},

@@ -5,9 +5,10 @@ use proptest::{collection::vec, prelude::*};
 use wgpu_normals::{Faces, Geometry, Options, Plan, Positions, Weld, cpu, gpu};
 
 use crate::{
-    device::{NOOP, REAL},
+    device::REAL,
     meshes::Mesh,
     misuse::assert_refused,
+    noop::NOOP,
     oracle::{self, assert_near},
     paths::{Path, WEIGHTS, bits, on_every_path, resident},
     properties::{for_all, meshes, options},

@@ -28,7 +28,9 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> anyhow::Result<bool> {
     // Left to start by itself, the pool would panic where memory or threads are short.
     #[cfg(feature = "parallel")]
-    rayon::ThreadPoolBuilder::new().build_global().map_err(|error| anyhow::anyhow!("too little memory to start threads: {error}"))?;
+    rayon::ThreadPoolBuilder::new()
+        .build_global()
+        .map_err(|error| anyhow::anyhow!("too little memory to start threads: {error}"))?;
     match &args.command {
         Some(Command::Demo { output }) => demo::run(output).map(|()| true),
         Some(Command::Check { inputs, json }) => check::run(inputs, *json),

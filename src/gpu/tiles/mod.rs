@@ -14,6 +14,7 @@ use self::{
     pack::{Batch, Capacity, Packer},
     transfer::Transfer,
 };
+use super::wgpu;
 use super::{Attribute, Count, Generator, Gpu, Indices, Job, Weld, bindings::binding_limit};
 use crate::{Format, Geometry, Options, Output, Report, Result};
 

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use wgpu::{BufferUsages, MapMode};
 
+use super::super::wgpu;
 use super::{
     super::{
         Generator,
-        readback::{Mapping, lost},
+        readback::{Mapped, Mapping},
     },
     Batch, NORMALIZE, PREPARE, Stage,
 };
@@ -44,7 +45,7 @@ impl Transfer {
         if let Some((slots, mapping)) = self.arriving.take() {
             mapping.wait(device).await?;
             let len = 12 * slots.len();
-            deliver(slots, bytemuck::cast_slice(&self.download.get_mapped_range(..).map_err(lost)?[..len]));
+            deliver(slots, bytemuck::cast_slice(&self.download.get_mapped_range(..).or_lost()?[..len]));
             self.download.unmap();
         }
         Ok(())
@@ -62,7 +63,7 @@ impl Transfer {
     ) -> Result<()> {
         let mut encoder = generator.device.create_command_encoder(&Default::default());
         for ((upload, input), (offset, bytes)) in self.uploads.iter().zip(&stage.inputs).zip(batch.parts()) {
-            upload.get_mapped_range_mut(..).map_err(lost)?.slice(..bytes.len()).copy_from_slice(bytes);
+            upload.get_mapped_range_mut(..).or_lost()?.slice(..bytes.len()).copy_from_slice(bytes);
             upload.unmap();
             if !bytes.is_empty() {
                 encoder.copy_buffer_to_buffer(upload, 0, input, offset as u64, bytes.len() as u64);

@@ -49,7 +49,11 @@ struct Table {
 impl Table {
     fn new(count: usize) -> Self {
         let item_bits = u32::MAX >> (count as u32 | 1).leading_zeros();
-        Self { cells: vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect(), item_bits, is_shared: count > CHUNK }
+        Self {
+            cells: vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect(),
+            item_bits,
+            is_shared: count > CHUNK,
+        }
     }
 
     #[inline(always)]

@@ -105,7 +105,6 @@ impl Weld {
     }
 
     /// Groups the vertices that either weld groups.
-    #[cfg(feature = "formats")]
     pub(crate) fn joined(self, other: &Self) -> Self {
         let (leaders, mut sets) = (other.leaders(), Sets::new(self.group_count));
         self.groups

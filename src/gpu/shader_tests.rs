@@ -75,7 +75,8 @@ fn the_rules_hold_when_multiply_adds_are_fused() -> crate::Result<()> {
     let mut gpu = Gpu::open_blocking()?;
     let mut results = Vec::new();
     for rewrite in drivers {
-        gpu.generator = Generator { rewrite, ..Generator::new(gpu.device()) };
+        gpu.generator = Generator::new(gpu.device());
+        gpu.generator.rewrite = rewrite;
         for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
             let mut normals = vec![[0.0; 3]; positions.len()];
             gpu.normals_into_blocking(&geometry, &mut normals, &options)?;
