@@ -10,6 +10,16 @@
 //! Every path computes the same function. A face adds `(b - a) × (c - a)` to its three vertices,
 //! and each sum is normalized. Shared vertices are therefore smooth, and a soup is flat. A vertex
 //! with no usable sum gets [`Options::fallback`], never NaN.
+//!
+//! | You have | Use |
+//! |---|---|
+//! | Slices, of any layout | [`normals`], [`cpu`] |
+//! | Buffers on your wgpu device | `gpu::Generator` |
+//! | Triangles that stay while positions move | [`Plan`] |
+//! | A grid of heights | [`Heightfield`] |
+//! | Seams to hide, or edges to keep hard | [`Weld`], [`Creased`] |
+//! | A mesh that you edit | [`Mesh`], [`Model`] |
+//! | Files | `files`, `formats` |
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -65,7 +75,8 @@ mod topology;
 #[cfg(feature = "wgpu-31")]
 #[path = "gpu"]
 pub mod gpu {
-    use ::wgpu;
+    #[doc(no_inline)]
+    pub use ::wgpu;
     #[path = "mod.rs"]
     mod paths;
     pub use paths::*;
@@ -78,7 +89,8 @@ pub mod gpu {
 #[path = "gpu"]
 #[allow(clippy::duplicate_mod, reason = "one source serves each major")]
 pub mod gpu30 {
-    use ::wgpu30 as wgpu;
+    #[doc(no_inline)]
+    pub use ::wgpu30 as wgpu;
     #[path = "mod.rs"]
     mod paths;
     pub use paths::*;
@@ -89,7 +101,8 @@ pub mod gpu30 {
 #[path = "gpu"]
 #[allow(clippy::duplicate_mod, reason = "one source serves each major")]
 pub mod gpu29 {
-    use ::wgpu29 as wgpu;
+    #[doc(no_inline)]
+    pub use ::wgpu29 as wgpu;
     #[path = "mod.rs"]
     mod paths;
     pub use paths::*;
@@ -120,3 +133,8 @@ pub use topology::{
 pub fn normals(positions: &[[f32; 3]], indices: &[u32]) -> Result<Vec<[f32; 3]>> {
     cpu::normals(&Geometry::new(positions, indices), &Options::default())
 }
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct TheManual;

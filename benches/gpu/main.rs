@@ -2,6 +2,8 @@
 
 #[path = "../../tests/common/meshes.rs"]
 mod meshes;
+mod seams;
+mod startup;
 mod terrain;
 mod timer;
 
@@ -27,12 +29,14 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    startup::run()?;
     let timer = Timer::open()?;
     let run = |name: &str, mesh: Mesh| time_mesh(&timer, name, &mesh, &args);
     for side in [256, 512, 1024, 2048, 4096] {
         run(&format!("grid {side}"), Mesh::grid(side, side))?;
     }
     terrain::run(&timer)?;
+    seams::run(&timer)?;
     if let Some(path) = &args.scan {
         let scan = Mesh::load(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
         run("scan x32", scan.repeated(32))?;

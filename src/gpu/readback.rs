@@ -73,10 +73,13 @@ impl Mapping {
 
     pub async fn wait(self, device: &wgpu::Device) -> Result<()> {
         let until_done = wgpu::PollType::Wait { submission_index: self.submission, timeout: None };
-        // wgpu panics if the device is lost while it waits. In a browser this returns at once.
-        catch_unwind(AssertUnwindSafe(|| device.poll(until_done)))
-            .map_err(|_| lost("it was lost while working"))?
-            .map_err(lost)?;
+        // A browser polls by itself, and cannot block.
+        if cfg!(not(target_family = "wasm")) {
+            // wgpu panics if the device is lost while it waits.
+            catch_unwind(AssertUnwindSafe(|| device.poll(until_done)))
+                .map_err(|_| lost("it was lost while working"))?
+                .map_err(lost)?;
+        }
         self.receiver.receive().await.ok_or_else(|| lost("the readback was dropped"))?.map_err(lost)
     }
 }

@@ -114,5 +114,6 @@ fn bad_files_name_the_place_and_the_cause() {
         refusal(text.replacen("   vertex -1.0 0.0 0.0\n", "", 1).as_bytes()),
         "line 2: a facet needs three vertices, and this has 2",
     );
+    assert_refused(refusal(format!("{text}{:600}endsolid \0", "").as_bytes()), "cut off");
     assert_refused(refusal(text.replace("2.0", "2,0").as_bytes()), "line 6: expected a number");
 }

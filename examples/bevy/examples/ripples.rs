@@ -55,29 +55,61 @@ fn rippled_on_the_cpu() -> Result<Mesh> {
     Ok(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions))
 }
 
-fn spawn(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<StandardMaterial>>) -> Result {
+fn spawn(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) -> Result {
     let material = MeshMaterial3d(materials.add(Color::srgb(0.8, 0.6, 0.35)));
     let (still, moving) = (meshes.add(rippled_on_the_cpu()?), meshes.add(plane()));
     commands.spawn((Mesh3d(moving.clone()), GpuNormals(moving), material.clone(), Transform::from_xyz(-1.1, 0.0, 0.0)));
     commands.spawn((Mesh3d(still), material, Transform::from_xyz(1.1, 0.0, 0.0)));
-    commands.spawn((DirectionalLight { illuminance: 4000.0, ..default() }, Transform::from_xyz(-3.0, 2.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y)));
-    let projection = OrthographicProjection { scaling_mode: ScalingMode::FixedHorizontal { viewport_width: 4.4 }, ..OrthographicProjection::default_3d() };
-    commands.spawn((Camera3d::default(), Projection::from(projection), Tonemapping::None, Transform::from_xyz(0.0, 4.0, 4.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((
+        DirectionalLight { illuminance: 4000.0, ..default() },
+        Transform::from_xyz(-3.0, 2.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
+    let projection = OrthographicProjection {
+        scaling_mode: ScalingMode::FixedHorizontal { viewport_width: 4.4 },
+        ..OrthographicProjection::default_3d()
+    };
+    commands.spawn((
+        Camera3d::default(),
+        Projection::from(projection),
+        Tonemapping::None,
+        Transform::from_xyz(0.0, 4.0, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
     Ok(())
 }
 
 fn compile(mut commands: Commands, device: Res<RenderDevice>) {
     let source = ShaderSource::Wgsl(include_str!("ripples.wgsl").into());
     let module = &device.create_and_validate_shader_module(ShaderModuleDescriptor { label: None, source });
-    let descriptor = RawComputePipelineDescriptor { label: None, layout: None, module, entry_point: None, compilation_options: default(), cache: None };
+    let descriptor = RawComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module,
+        entry_point: None,
+        compilation_options: default(),
+        cache: None,
+    };
     commands.insert_resource(Ripple(device.create_compute_pipeline(&descriptor)));
 }
 
-fn ripple(mut context: RenderContext, wanted: Query<&GpuNormals>, allocator: Res<MeshAllocator>, ripple: Res<Ripple>, time: Res<Time>) {
+fn ripple(
+    mut context: RenderContext,
+    wanted: Query<&GpuNormals>,
+    allocator: Res<MeshAllocator>,
+    ripple: Res<Ripple>,
+    time: Res<Time>,
+) {
     for slice in wanted.iter().filter_map(|GpuNormals(mesh)| allocator.mesh_vertex_slice(&mesh.id())) {
         let (device, count) = (context.render_device(), slice.range.len() as u32);
         let words = [slice.range.start, count, WORDS_IN_A_VERTEX, time.elapsed_secs().to_bits()].map(u32::to_le_bytes);
-        let uniform = device.create_buffer_with_data(&BufferInitDescriptor { label: None, contents: words.as_flattened(), usage: BufferUsages::UNIFORM });
+        let uniform = device.create_buffer_with_data(&BufferInitDescriptor {
+            label: None,
+            contents: words.as_flattened(),
+            usage: BufferUsages::UNIFORM,
+        });
         let entries = BindGroupEntries::sequential((uniform.as_entire_binding(), slice.buffer.as_entire_binding()));
         let bind_group = device.create_bind_group(None, &ripple.0.get_bind_group_layout(0).into(), &entries);
         let mut pass = context.command_encoder().begin_compute_pass(&default());
@@ -87,13 +119,20 @@ fn ripple(mut context: RenderContext, wanted: Query<&GpuNormals>, allocator: Res
     }
 }
 
-fn draw_to_an_image(mut commands: Commands, camera: Single<Entity, With<Camera3d>>, mut images: ResMut<Assets<Image>>, mut time: ResMut<Time<Virtual>>) {
+fn draw_to_an_image(
+    mut commands: Commands,
+    camera: Single<Entity, With<Camera3d>>,
+    mut images: ResMut<Assets<Image>>,
+    mut time: ResMut<Time<Virtual>>,
+) {
     time.pause();
     let image = Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
     commands.entity(*camera).insert(RenderTarget::from(images.add(image)));
 }
 
-fn check(path: String) -> impl FnMut(Commands, Single<&RenderTarget, With<Camera3d>>, Res<bevy::diagnostic::FrameCount>) {
+fn check(
+    path: String,
+) -> impl FnMut(Commands, Single<&RenderTarget, With<Camera3d>>, Res<bevy::diagnostic::FrameCount>) {
     move |mut commands, target, frames| {
         if frames.0 == 10 {
             commands.spawn(Screenshot(target.clone())).observe(save_to_disk(path.clone())).observe(compare_halves);
@@ -104,7 +143,8 @@ fn check(path: String) -> impl FnMut(Commands, Single<&RenderTarget, With<Camera
 fn compare_halves(captured: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>) {
     let rows = captured.image.data.iter().flat_map(|bytes| bytes.chunks(4 * SIZE.x as usize));
     let pairs: Vec<_> = rows.flat_map(|row| row.iter().zip(&row[row.len() / 2..])).collect();
-    let difference = pairs.iter().map(|(left, right)| f64::from(left.abs_diff(**right))).sum::<f64>() / pairs.len() as f64;
+    let difference =
+        pairs.iter().map(|(left, right)| f64::from(left.abs_diff(**right))).sum::<f64>() / pairs.len() as f64;
     let shades = pairs.iter().map(|(left, _)| left).collect::<std::collections::HashSet<_>>().len();
     println!("the halves differ by {difference:.3} of 255 on average, and have {shades} shades");
     exit.write(if difference < 0.5 && shades > 100 { AppExit::Success } else { AppExit::error() });

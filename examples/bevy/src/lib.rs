@@ -70,17 +70,31 @@ fn make_normals(
     Ok(())
 }
 
-fn job(generator: &gpu::Generator, id: AssetId<Mesh>, mesh: &RenderMesh, allocator: &MeshAllocator) -> Result<gpu::Job> {
+fn job(
+    generator: &gpu::Generator,
+    id: AssetId<Mesh>,
+    mesh: &RenderMesh,
+    allocator: &MeshAllocator,
+) -> Result<gpu::Job> {
     let (vertices, layout) = (allocator.mesh_vertex_slice(&id).ok_or("the mesh has no vertices")?, &mesh.layout.0);
     let attribute = |wanted: MeshVertexAttribute| -> Result<gpu::Attribute> {
-        let number = layout.attribute_ids().iter().position(|&id| id == wanted.id).ok_or("the mesh lacks positions or normals")?;
-        Ok(gpu::Attribute::new(vertices.buffer).stride(layout.layout().array_stride).offset(layout.layout().attributes[number].offset))
+        let number = layout
+            .attribute_ids()
+            .iter()
+            .position(|&id| id == wanted.id)
+            .ok_or("the mesh lacks positions or normals")?;
+        Ok(gpu::Attribute::new(vertices.buffer)
+            .stride(layout.layout().array_stride)
+            .offset(layout.layout().attributes[number].offset))
     };
     let first = vertices.range.start;
     let mut geometry = gpu::Geometry::new(attribute(Mesh::ATTRIBUTE_POSITION)?, first..first + mesh.vertex_count);
-    if let (Some(slice), &RenderMeshBufferInfo::Indexed { count, index_format }) = (allocator.mesh_index_slice(&id), &mesh.buffer_info) {
+    if let (Some(slice), &RenderMeshBufferInfo::Indexed { count, index_format }) =
+        (allocator.mesh_index_slice(&id), &mesh.buffer_info)
+    {
         let indices = if index_format == IndexFormat::Uint16 { gpu::Indices::u16 } else { gpu::Indices::u32 };
-        geometry = geometry.indexed(indices(slice.buffer, slice.range.start..slice.range.start + count).base_vertex(first as i32));
+        geometry = geometry
+            .indexed(indices(slice.buffer, slice.range.start..slice.range.start + count).base_vertex(first as i32));
     }
     Ok(generator.normals(&geometry, attribute(Mesh::ATTRIBUTE_NORMAL)?, &Options::default())?)
 }

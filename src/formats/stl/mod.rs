@@ -37,7 +37,7 @@ impl<'a> Stl<'a> {
         let size = count.map(|count| HEADER as u64 + FACET as u64 * count);
         let start = bytes[text::mark_len(bytes)..].trim_ascii_start();
         let is_text = start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"))
-            && !bytes[..bytes.len().min(512)].contains(&0);
+            && memchr::memchr(0, bytes).is_none();
         let body = if is_text && size != Some(bytes.len() as u64) {
             Body::Ascii(ascii::parse(bytes)?)
         } else {

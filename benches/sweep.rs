@@ -1,0 +1,123 @@
+//! Every CPU interface on many kinds of mesh, as a table of how many times faster it is than its
+//! peer: the plain loop, or meshoptimizer. `SCAN=dragon.ply` adds a real scan.
+//!
+//! An argument keeps only the meshes whose names contain it, and a second only those columns.
+
+#[path = "../tests/common/meshes.rs"]
+mod meshes;
+#[path = "common/plain.rs"]
+mod plain;
+
+use std::{hint::black_box, time::Instant};
+
+use meshes::Mesh;
+use wgpu_normals::{Creased, Faces, Geometry, Layout, Options, Plan, UvOrigin, Weight, Weld, cpu};
+
+/// meshoptimizer would take minutes on larger meshes, or on higher valences.
+const MOST_FOR_MESHOPT: usize = 3_000_000;
+
+const COLUMNS: [&str; 11] =
+    ["normals", "angle", "equal", "f64", "interleaved", "Mesh", "plan", "weld", "crease", "tangents", "new plan"];
+
+/// The peer's time over ours. They take turns, so that a change in the machine's load hits both.
+fn ratio<A, B>(mut peer: impl FnMut() -> A, mut ours: impl FnMut() -> B) -> f64 {
+    fn seconds<R>(repeats: u32, work: &mut impl FnMut() -> R) -> f64 {
+        let start = Instant::now();
+        (0..repeats).for_each(|_| drop(black_box(work())));
+        start.elapsed().as_secs_f64()
+    }
+    let (start, repeats) = (Instant::now(), (1e-3 / seconds(1, &mut peer)).ceil() as u32);
+    let mut ratios = Vec::new();
+    while ratios.len() < 3 || start.elapsed().as_secs_f64() < 0.3 {
+        ratios.push(seconds(repeats, &mut peer) / seconds(repeats, &mut ours));
+    }
+    ratios.sort_by(f64::total_cmp);
+    ratios[ratios.len() / 2]
+}
+
+fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
+    let (geometry, options, count) = (mesh.geometry(), Options::default(), mesh.positions.len());
+    let (plain, positions) = (|| plain::normals(mesh, Weight::Area), geometry.positions());
+    let weighted = |weight| ratio(|| plain::normals(mesh, weight), || cpu::normals(&geometry, &options.weight(weight)));
+    let adapter = meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0).ok()?;
+    Some(match column {
+        "normals" => ratio(plain, || wgpu_normals::normals(&mesh.positions, &mesh.indices)),
+        "angle" => weighted(Weight::Angle),
+        "equal" => weighted(Weight::Equal),
+        "f64" => {
+            let doubles: Vec<_> = mesh.positions.iter().map(|position| position.map(f64::from)).collect();
+            ratio(plain, || cpu::normals(&Geometry::new(&doubles, &mesh.indices), &options))
+        }
+        "interleaved" => {
+            let mut vertices: Vec<_> =
+                mesh.positions.iter().map(|&[x, y, z]| [x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0]).collect();
+            let layout = Layout { offset: 0, stride: 32, count };
+            ratio(plain, || {
+                cpu::normals_in_place(
+                    bytemuck::cast_slice_mut(&mut vertices),
+                    layout,
+                    12,
+                    Faces::triangles(&mesh.indices),
+                    &options,
+                )
+            })
+        }
+        "Mesh" => {
+            let mut lit = wgpu_normals::Mesh::new(mesh.positions.clone(), mesh.indices.clone()).ok()?.lit(true);
+            ratio(plain, || (lit.positions_mut().len(), lit.update()))
+        }
+        "plan" => {
+            let (plan, mut normals) = (Plan::new(geometry.faces(), count).ok()?, mesh.positions.clone());
+            ratio(plain, || plan.normals_into(positions, &mut normals, &options))
+        }
+        "new plan" => ratio(plain, || Plan::new(geometry.faces(), count)),
+        _ if mesh.triangles().len() > MOST_FOR_MESHOPT => return None,
+        "weld" => ratio(|| meshopt::generate_position_remap(&adapter), || Weld::exact(positions)),
+        "crease" => ratio(
+            || meshopt::generate_normals(Some(&mesh.indices), &adapter, 0.52, 0.0),
+            || cpu::normals(&Creased::new(&geometry.welded(&Weld::exact(positions)?), 0.52)?.geometry(), &options),
+        ),
+        _ => {
+            let (normals, uvs) = (cpu::normals(&geometry, &options).ok()?, mesh.uvs());
+            ratio(
+                || {
+                    meshopt::generate_tangents(
+                        Some(&mesh.indices),
+                        &mesh.positions,
+                        &normals,
+                        &uvs,
+                        meshopt::TangentOptions::empty(),
+                    )
+                },
+                || cpu::tangents_into(&geometry, &normals, &uvs, &mut vec![[0.0; 4]; count], UvOrigin::TopLeft),
+            )
+        }
+    })
+}
+
+fn main() {
+    let mut filters = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let [rows, columns] = [(); 2].map(|()| filters.next().unwrap_or_default());
+    let columns: Vec<_> = COLUMNS.into_iter().filter(|column| column.contains(&columns)).collect();
+    println!("| Mesh | Triangles | {} |\n|---|--:|{}", columns.join(" | "), "--:|".repeat(columns.len()));
+    let row = |name: &str, make: &dyn Fn() -> Mesh| {
+        if name.contains(&rows) {
+            let mesh = make();
+            let cells =
+                columns.iter().map(|column| measure(&mesh, column).map_or("".into(), |ratio| format!("{ratio:.2}")));
+            println!("| {name} | {} | {} |", mesh.triangles().len(), cells.collect::<Vec<_>>().join(" | "));
+        }
+    };
+    for (width, depth) in [(9, 7), (26, 21), (110, 93), (1001, 1001), (3900, 3850)] {
+        row(&format!("grid {width}"), &|| Mesh::grid(width, depth));
+    }
+    row("CAD soup", &|| Mesh::cylinder(48).soup().repeated(1500));
+    row("fans of 300", &|| Mesh::fan(300, 1.0, || 0.0).moved(|[x, y, z]| [x, z, y]).repeated(1000));
+    if let Some(path) = std::env::var_os("SCAN") {
+        let scan = Mesh::load(path).expect("SCAN should name a mesh file");
+        row("scan", &|| scan.clone());
+        row("scan with seams", &|| scan.with_seams(2000));
+        row("scan as a soup", &|| scan.soup());
+        row("scan shuffled", &|| scan.shuffled(1));
+    }
+}
