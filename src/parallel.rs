@@ -1,7 +1,6 @@
 //! The only place that names rayon. Work that is a single piece never starts its threads.
 
-#[cfg(feature = "parallel")]
-use rayon::prelude::*;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// How many pieces can run at once.
 pub(crate) fn threads() -> usize {
@@ -11,20 +10,41 @@ pub(crate) fn threads() -> usize {
     1
 }
 
-/// Calls `work` with the number and the items of each chunk, and merges the results in order.
+/// Calls `work` with the number and the items of each chunk, and merges the results in any order.
 pub(crate) fn fold_chunks<T: Send, R: Default + Send>(
     items: &mut [T],
     chunk_len: usize,
     work: impl Fn(usize, &mut [T]) -> R + Sync,
     merge: impl Fn(R, R) -> R + Sync,
 ) -> R {
-    let work = |(number, chunk)| work(number, chunk);
-    #[cfg(feature = "parallel")]
-    if items.len() > chunk_len {
-        let chunks = items.par_chunks_mut(chunk_len).enumerate().with_max_len(1);
-        return chunks.map(work).reduce(R::default, &merge);
+    let chunks = items.chunks_mut(chunk_len).enumerate();
+    if chunks.len() <= 1 || threads() == 1 {
+        return chunks.map(|(number, chunk)| work(number, chunk)).fold(R::default(), merge);
     }
-    items.chunks_mut(chunk_len).enumerate().map(work).fold(R::default(), merge)
+    let (helpers, chunks, total) = (chunks.len().min(threads()) - 1, Mutex::new(chunks), Mutex::new(R::default()));
+    with_helpers(helpers, &|| {
+        let next = || locked(&chunks).next();
+        let share = std::iter::from_fn(next).map(|(number, chunk)| work(number, chunk)).fold(R::default(), &merge);
+        let mut total = locked(&total);
+        *total = merge(std::mem::take(&mut total), share);
+    });
+    total.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work` here and on other threads. This one starts at once, while a sleeping pool can take
+/// as long to wake as a mesh takes to sum.
+fn with_helpers(helpers: usize, work: &(dyn Fn() + Sync)) {
+    #[cfg(feature = "parallel")]
+    rayon::in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
+    #[cfg(not(feature = "parallel"))]
+    (0..=helpers).for_each(|_| work());
+}
+
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Calls `work` with the number and the items of each chunk.
@@ -38,13 +58,9 @@ pub(crate) fn map_ranges<R: Send>(
     range_len: usize,
     work: impl Fn(std::ops::Range<usize>) -> R + Sync,
 ) -> Vec<R> {
-    let work = |number: usize| work(number * range_len..len.min((number + 1) * range_len));
-    let numbers = 0..len.div_ceil(range_len);
-    #[cfg(feature = "parallel")]
-    if numbers.len() > 1 {
-        return numbers.into_par_iter().with_max_len(1).map(work).collect();
-    }
-    numbers.map(work).collect()
+    let mut results: Vec<_> = (0..len.div_ceil(range_len)).map(|_| None).collect();
+    for_chunks(&mut results, 1, |number, result| result[0] = Some(work(number * range_len..len.min((number + 1) * range_len))));
+    results.into_iter().flatten().collect()
 }
 
 /// Runs `here` on this thread while `elsewhere` runs on the others.

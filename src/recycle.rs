@@ -25,6 +25,16 @@ impl<T> Recycled<T> {
     }
 }
 
+impl<const N: usize> Recycled<[f32; N]> {
+    /// New memory comes zeroed from the system, so its pages are first touched by whichever thread fills them.
+    pub fn fill_with_zeros(&mut self, len: usize) {
+        if len > self.items.capacity() {
+            self.items = vec![[0.0; N]; len];
+        }
+        self.items.resize(len, [0.0; N]);
+    }
+}
+
 impl<T> Drop for Recycled<T> {
     fn drop(&mut self) {
         if self.items.capacity() * size_of::<T>() <= KEPT_BYTES {

@@ -58,7 +58,7 @@ pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, 
         return normals_by_slot(&Geometry { weld: None, ..*geometry }, output, options);
     };
     let mut shared = recycled!([f32; 3]);
-    shared.resize(weld.group_count, [0.0; 3]);
+    shared.fill_with_zeros(weld.group_count);
     let report = normals_by_slot(geometry, (&mut *shared).into(), &options.fallback(NO_NORMAL))?;
     Ok(share_out(weld, &shared, report, output, options))
 }
@@ -114,9 +114,9 @@ pub fn normals_in_place(
     let geometry = Geometry::from_views(Positions::strided::<f32>(vertices, positions)?, faces);
     layout.elements("output", 12).check_apart_from(&positions.elements("positions", 12))?;
     let mut normals = recycled!([f32; 3]);
-    normals.resize(positions.count, [0.0; 3]);
+    normals.fill_with_zeros(positions.count);
     let report = normals_into(&geometry, &mut *normals, options)?;
-    Output::strided(vertices, layout, Format::Float32x3)?.store_vectors(&normals);
+    Output::strided(vertices, layout, Format::Float32x3)?.copy_from(&normals);
     Ok(report)
 }
 
@@ -167,10 +167,10 @@ pub fn tangents_in_place(
         layout.elements("output", 16).check_apart_from(&input.elements(what, size))?;
     }
     let mut tangents = recycled!([f32; 4]);
-    tangents.resize(positions.count, [0.0; 4]);
+    tangents.fill_with_zeros(positions.count);
     let (normals, uvs) = (Vectors::strided(vertices, normals)?, Vectors::strided(vertices, uvs)?);
     let report = tangents_into(&geometry, normals, uvs, &mut *tangents, origin)?;
-    Output::strided(vertices, layout, Format::Float32x4)?.store(tangents.iter().map(|&tangent| tangent.into()));
+    Output::strided(vertices, layout, Format::Float32x4)?.copy_from(&tangents);
     Ok(report)
 }
 

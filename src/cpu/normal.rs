@@ -61,8 +61,10 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     /// Each edge is taken once, for two faces. A ring is too short for its bound to need growth.
     #[inline(always)]
     fn ring_sum(self, centre: u32, head: [u32; 8], tail: impl Iterator<Item = u32>) -> Vec4 {
+        // Padding goes in front, and most of a soup's or a seam's head is padding.
+        let is_short = head[..4] == [centre; 4];
         let centre = self.0.point(centre);
-        let mut previous = A::edge(centre, self.0.point(head[0]));
+        let mut previous = A::edge(centre, self.0.point(head[if is_short { 4 } else { 0 }]));
         // The cross products are summed as z, x, y, which saves a shuffle for each.
         let (mut turned, mut squares) = (Vec4::ZERO, previous * previous);
         let mut advance = |neighbour: u32| {
@@ -70,7 +72,10 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             turned += previous * edge.yzxw() - previous.yzxw() * edge;
             (squares, previous) = (squares + edge * edge, edge);
         };
-        head[1..].iter().for_each(|&neighbour| advance(neighbour));
+        if !is_short {
+            head[1..5].iter().for_each(|&neighbour| advance(neighbour));
+        }
+        head[5..].iter().for_each(|&neighbour| advance(neighbour));
         tail.for_each(advance);
         turned.yzxw().with_w(2.0 * Vec3A::from_vec4(squares).element_sum())
     }

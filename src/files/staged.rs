@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
 };
 
 use tempfile::TempPath;
@@ -15,7 +15,7 @@ use crate::{Result, formats::io_error};
 static PENDING: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn pending() -> MutexGuard<'static, Vec<PathBuf>> {
-    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::parallel::locked(&PENDING)
 }
 
 /// Removes every [`Staged`] file, and blocks all further ones. Call it just before exiting on a signal.

@@ -37,7 +37,7 @@ pub fn in_order<T: Send, E>(
 pub fn write_pieces(out: &mut dyn Write, count: usize, make: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
     // Buffers are used again, since fresh memory costs a page fault for every 4 KiB.
     let spare = std::sync::Mutex::new(Vec::new());
-    let spare = || spare.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let spare = || parallel::locked(&spare);
     let make = |number| {
         let mut piece = spare().pop().unwrap_or_default();
         make(number, &mut piece);

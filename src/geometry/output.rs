@@ -102,8 +102,14 @@ impl<'a> Output<'a> {
         }
     }
 
-    pub(crate) fn store_vectors(&mut self, vectors: &[[f32; 3]]) {
-        self.store(vectors.iter().map(|&[x, y, z]| Vec4::new(x, y, z, 0.0)));
+    /// Copies elements that have this output's format, on all cores.
+    pub(crate) fn copy_from<T: Element + Sync>(&mut self, elements: &[T]) {
+        self.for_runs(1 << 15, |first, output| {
+            for (bytes, element) in output.bytes.chunks_mut(output.stride).zip(&elements[first..]) {
+                bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(element));
+            }
+            Report::default()
+        });
     }
 
     /// Calls `work` on all cores with the first vertex and the output of each run of `len` vertices.

@@ -1,7 +1,7 @@
 use std::{
     collections::HashMap,
     fmt,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use wgpu::BufferUsages;
@@ -143,7 +143,7 @@ impl Generator {
         bindings.extend(resolved.bindings);
 
         let source = resolved.header + &step.files.concat();
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pipelines = crate::parallel::locked(&self.pipelines);
         let Pipeline { pipeline, layout } =
             pipelines.entry(source).or_insert_with_key(|source| self.compile(step, source, &bindings)).clone();
         drop(pipelines);

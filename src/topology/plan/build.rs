@@ -40,11 +40,13 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
     let is_wide = wide < narrow;
     let head_words = if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
     let mut heads = vec![0; head_words * vertex_count];
-    let pack = |run: usize, heads: &mut [u32]| vec![runs[run].pack(is_wide, heads)];
-    let packed = parallel::fold_chunks(&mut heads, head_words * run_len, pack, |mut all, more| {
+    let pack = |run: usize, heads: &mut [u32]| vec![(run, runs[run].pack(is_wide, heads))];
+    let mut packed = parallel::fold_chunks(&mut heads, head_words * run_len, pack, |mut all, more| {
         all.extend(more);
         all
     });
+
+    packed.sort_unstable_by_key(|&(run, _)| run);
 
     let mut plan = Plan {
         vertex_count,
@@ -58,7 +60,7 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
         hubs: Vec::new(),
         followers: Vec::new(),
     };
-    for (run, (tail_ends, run_tails)) in runs.into_iter().zip(packed) {
+    for (run, (_, (tail_ends, run_tails))) in runs.into_iter().zip(packed) {
         plan.tail_starts.extend(tail_ends.iter().map(|end| (plan.tails.len() + end) as u32));
         plan.tails.extend(run_tails);
         run.listed.into_iter().for_each(|(vertex, list)| plan.add_list(vertex, &run.lists[list], &[]));
