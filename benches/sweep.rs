@@ -13,7 +13,7 @@ use std::{hint::black_box, time::Instant};
 use meshes::Mesh;
 use wgpu_normals::{Creased, Faces, Geometry, Layout, Options, Plan, UvOrigin, Weight, Weld, cpu};
 
-/// meshoptimizer would take minutes on larger meshes, or on higher valences.
+/// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
 const COLUMNS: [&str; 11] =
@@ -28,7 +28,7 @@ fn ratio<A, B>(mut peer: impl FnMut() -> A, mut ours: impl FnMut() -> B) -> f64 
     }
     let (start, repeats) = (Instant::now(), (1e-3 / seconds(1, &mut peer)).ceil() as u32);
     let mut ratios = Vec::new();
-    while ratios.len() < 3 || start.elapsed().as_secs_f64() < 0.3 {
+    while ratios.len() < 3 || start.elapsed().as_secs_f64() < 0.5 {
         ratios.push(seconds(repeats, &mut peer) / seconds(repeats, &mut ours));
     }
     ratios.sort_by(f64::total_cmp);
@@ -46,13 +46,14 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
         "equal" => weighted(Weight::Equal),
         "f64" => {
             let doubles: Vec<_> = mesh.positions.iter().map(|position| position.map(f64::from)).collect();
-            ratio(plain, || cpu::normals(&Geometry::new(&doubles, &mesh.indices), &options))
+            ratio(|| plain::of_doubles(&doubles, mesh), || cpu::normals(&Geometry::new(&doubles, &mesh.indices), &options))
         }
         "interleaved" => {
             let mut vertices: Vec<_> =
                 mesh.positions.iter().map(|&[x, y, z]| [x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0]).collect();
+            let mut theirs: Vec<_> = mesh.positions.iter().map(|&point| (point.into(), point.into(), [0.0; 2])).collect();
             let layout = Layout { offset: 0, stride: 32, count };
-            ratio(plain, || {
+            ratio(|| plain::in_place(&mut theirs, mesh), || {
                 cpu::normals_in_place(
                     bytemuck::cast_slice_mut(&mut vertices),
                     layout,
@@ -113,6 +114,15 @@ fn main() {
     }
     row("CAD soup", &|| Mesh::cylinder(48).soup().repeated(1500));
     row("fans of 300", &|| Mesh::fan(300, 1.0, || 0.0).moved(|[x, y, z]| [x, z, y]).repeated(1000));
+    if "many".contains(&rows) {
+        let small = Mesh::grid(12, 11);
+        let lit = wgpu_normals::Mesh::new(small.positions.clone(), small.indices.clone()).expect("the grid is valid").lit(true);
+        let mut model = wgpu_normals::Model::new(vec![lit; 5000]);
+        let copies = vec![small; 5000];
+        let ours = || (model.surfaces_mut().iter_mut().map(|mesh| mesh.positions_mut().len()).sum::<usize>(), model.update());
+        let ratio = ratio(|| copies.iter().map(|mesh| plain::normals(mesh, Weight::Area)).collect::<Vec<_>>(), ours);
+        eprintln!("a Model of 5000 meshes of 220 triangles: {ratio:.2}");
+    }
     if let Some(path) = std::env::var_os("SCAN") {
         let scan = Mesh::load(path).expect("SCAN should name a mesh file");
         row("scan", &|| scan.clone());

@@ -1,15 +1,17 @@
 //! The loop that people write by hand.
+#![allow(dead_code, reason = "each benchmark takes a few")]
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use wgpu_normals::Weight;
 
 use crate::meshes::Mesh;
 
 pub fn normals(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
+    let single = |vertex: usize| Vec3::from(mesh.positions[vertex]);
     match weight {
-        Weight::Area => sum(mesh, |[a, b, c]| [(b - a).cross(c - a); 3]),
-        Weight::Equal => sum(mesh, |[a, b, c]| [(b - a).cross(c - a).normalize_or_zero(); 3]),
-        Weight::Angle => sum(mesh, |[a, b, c]| {
+        Weight::Area => sum(mesh, single, |[a, b, c]| [(b - a).cross(c - a); 3]),
+        Weight::Equal => sum(mesh, single, |[a, b, c]| [(b - a).cross(c - a).normalize_or_zero(); 3]),
+        Weight::Angle => sum(mesh, single, |[a, b, c]| {
             let unit = (b - a).cross(c - a).normalize_or_zero();
             [(a, b, c), (b, c, a), (c, a, b)]
                 .map(|(corner, next, last)| unit * (next - corner).angle_between(last - corner))
@@ -17,12 +19,26 @@ pub fn normals(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
     }
 }
 
-fn sum(mesh: &Mesh, terms: impl Fn([Vec3; 3]) -> [Vec3; 3]) -> Vec<Vec3> {
+fn sum<P>(mesh: &Mesh, point: impl Fn(usize) -> P, terms: impl Fn([P; 3]) -> [Vec3; 3]) -> Vec<Vec3> {
     let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in mesh.triangles() {
-        let terms = terms(triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize])));
+        let terms = terms(triangle.map(|vertex| point(vertex as usize)));
         triangle.iter().zip(terms).for_each(|(&vertex, term)| normals[vertex as usize] += term);
     }
     normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
     normals
+}
+
+pub fn of_doubles(positions: &[[f64; 3]], mesh: &Mesh) -> Vec<Vec3> {
+    sum(mesh, |vertex| DVec3::from(positions[vertex]), |[a, b, c]| [(b - a).as_vec3().cross((c - a).as_vec3()); 3])
+}
+
+/// A vertex is a position, a normal and a texture coordinate.
+pub fn in_place(vertices: &mut [(Vec3, Vec3, [f32; 2])], mesh: &Mesh) {
+    vertices.iter_mut().for_each(|vertex| vertex.1 = Vec3::ZERO);
+    for triangle in mesh.triangles() {
+        let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize].0);
+        triangle.iter().for_each(|&vertex| vertices[vertex as usize].1 += (b - a).cross(c - a));
+    }
+    vertices.iter_mut().for_each(|vertex| vertex.1 = vertex.1.normalize_or_zero());
 }
