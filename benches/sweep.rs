@@ -46,22 +46,29 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
         "equal" => weighted(Weight::Equal),
         "f64" => {
             let doubles: Vec<_> = mesh.positions.iter().map(|position| position.map(f64::from)).collect();
-            ratio(|| plain::of_doubles(&doubles, mesh), || cpu::normals(&Geometry::new(&doubles, &mesh.indices), &options))
+            ratio(
+                || plain::of_doubles(&doubles, mesh),
+                || cpu::normals(&Geometry::new(&doubles, &mesh.indices), &options),
+            )
         }
         "interleaved" => {
             let mut vertices: Vec<_> =
                 mesh.positions.iter().map(|&[x, y, z]| [x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0]).collect();
-            let mut theirs: Vec<_> = mesh.positions.iter().map(|&point| (point.into(), point.into(), [0.0; 2])).collect();
+            let mut theirs: Vec<_> =
+                mesh.positions.iter().map(|&point| (point.into(), point.into(), [0.0; 2])).collect();
             let layout = Layout { offset: 0, stride: 32, count };
-            ratio(|| plain::in_place(&mut theirs, mesh), || {
-                cpu::normals_in_place(
-                    bytemuck::cast_slice_mut(&mut vertices),
-                    layout,
-                    12,
-                    Faces::triangles(&mesh.indices),
-                    &options,
-                )
-            })
+            ratio(
+                || plain::in_place(&mut theirs, mesh),
+                || {
+                    cpu::normals_in_place(
+                        bytemuck::cast_slice_mut(&mut vertices),
+                        layout,
+                        12,
+                        Faces::triangles(&mesh.indices),
+                        &options,
+                    )
+                },
+            )
         }
         "Mesh" => {
             let mut lit = wgpu_normals::Mesh::new(mesh.positions.clone(), mesh.indices.clone()).ok()?.lit(true);
@@ -116,10 +123,13 @@ fn main() {
     row("fans of 300", &|| Mesh::fan(300, 1.0, || 0.0).moved(|[x, y, z]| [x, z, y]).repeated(1000));
     if "many".contains(&rows) {
         let small = Mesh::grid(12, 11);
-        let lit = wgpu_normals::Mesh::new(small.positions.clone(), small.indices.clone()).expect("the grid is valid").lit(true);
+        let lit = wgpu_normals::Mesh::new(small.positions.clone(), small.indices.clone())
+            .expect("the grid is valid")
+            .lit(true);
         let mut model = wgpu_normals::Model::new(vec![lit; 5000]);
         let copies = vec![small; 5000];
-        let ours = || (model.surfaces_mut().iter_mut().map(|mesh| mesh.positions_mut().len()).sum::<usize>(), model.update());
+        let ours =
+            || (model.surfaces_mut().iter_mut().map(|mesh| mesh.positions_mut().len()).sum::<usize>(), model.update());
         let ratio = ratio(|| copies.iter().map(|mesh| plain::normals(mesh, Weight::Area)).collect::<Vec<_>>(), ours);
         eprintln!("a Model of 5000 meshes of 220 triangles: {ratio:.2}");
     }

@@ -59,7 +59,9 @@ pub(crate) fn map_ranges<R: Send>(
     work: impl Fn(std::ops::Range<usize>) -> R + Sync,
 ) -> Vec<R> {
     let mut results: Vec<_> = (0..len.div_ceil(range_len)).map(|_| None).collect();
-    for_chunks(&mut results, 1, |number, result| result[0] = Some(work(number * range_len..len.min((number + 1) * range_len))));
+    for_chunks(&mut results, 1, |number, result| {
+        result[0] = Some(work(number * range_len..len.min((number + 1) * range_len)))
+    });
     results.into_iter().flatten().collect()
 }
 

@@ -15,45 +15,56 @@ pub struct Sum {
 }
 
 impl Sum {
+    #[inline(always)]
     fn add(&mut self, term: Self) {
         self.vector += term.vector;
-        self.scale = self.scale.max(term.scale);
+        self.scale = greater(self.scale, term.scale);
     }
 
     fn times(self, factor: f64) -> Self {
         Self { vector: self.vector * factor, scale: self.scale * factor }
     }
 
-    fn largest(self) -> f64 {
-        self.vector.abs().max_element()
-    }
-
     /// The normal, or the fallback if the faces cancel.
+    #[inline(always)]
     fn finish(self, options: &Options, sharers: u64, report: &mut Report) -> Vec4 {
         const CANCELLED: f64 = 1.0 / (1 << 18) as f64;
-        let scaled = self.vector / self.scale;
+        let scaled = self.vector * self.scale.recip();
         let length = scaled.length();
         if length > CANCELLED {
-            return (scaled / length).as_vec3().extend(0.0) * options.winding.sign() + 0.0;
+            return (scaled * length.recip()).as_vec3().extend(0.0) * options.winding.sign() + 0.0;
         }
         report.fallbacks += sharers;
         Vec3::from(options.fallback).extend(0.0)
     }
 }
 
+/// One instruction, unlike `f64::max`, whose care for NaN is not needed here.
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn largest(vector: DVec3) -> f64 {
+    greater(greater(vector.x.abs(), vector.y.abs()), vector.z.abs())
+}
+
 /// The cross product of a triangle's two shortest edges, which keeps needles accurate.
-#[inline]
+#[inline(always)]
 fn face(a: DVec3, b: DVec3, c: DVec3) -> Sum {
-    let edges = [b - a, c - b, a - c];
-    let [ab, bc, ca] = edges.map(DVec3::length_squared);
-    let longest = if ca >= ab.max(bc) { 2 } else { usize::from(bc > ab) };
-    let (u, w) = (edges[(longest + 1) % 3], edges[(longest + 2) % 3]);
+    let (ab, bc, ca) = (b - a, c - b, a - c);
+    let (u, w) = match (ab.length_squared(), bc.length_squared(), ca.length_squared()) {
+        (first, second, third) if third >= greater(first, second) => (ab, bc),
+        (first, second, _) if second > first => (ca, ab),
+        _ => (bc, ca),
+    };
     let (left, right) = (u.yzx() * w.zxy(), u.zxy() * w.yzx());
-    Sum { vector: left - right, scale: left.abs().max(right.abs()).max((left - right).abs()).max_element() }
+    Sum { vector: left - right, scale: greater(greater(largest(left), largest(right)), largest(left - right)) }
 }
 
 /// Calls `add` with each corner's number and term. Returns false if a position is not finite.
-#[inline]
+#[inline(always)]
 fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: impl FnMut(usize, Sum)) -> bool {
     let &[first, second, ref rest @ ..] = corners else {
         return true;
@@ -64,16 +75,16 @@ fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: im
         let next = point(vertex);
         fan.add(face(apex, std::mem::replace(&mut previous, next), next));
     }
-    if !fan.vector.is_finite() {
+    if !fan.vector.element_sum().is_finite() {
         return false;
     }
     // A face this flat is collinear but for rounding. Other weights would magnify that noise.
     let flattest = 1.0 / f64::from(if weight == Weight::Area { 1 << 20 } else { 1 << 13 });
-    if fan.largest() <= fan.scale * flattest {
+    if largest(fan.vector) <= fan.scale * flattest {
         return true;
     }
     if weight != Weight::Area {
-        fan = fan.times(fan.largest().recip());
+        fan = fan.times(largest(fan.vector).recip());
         fan = fan.times(fan.vector.length_recip());
     }
     if weight == Weight::Angle {

@@ -10,7 +10,7 @@ struct Corners<'a> {
     /// Subtracted from `f64` positions before they are narrowed.
     origin: DVec3,
     indices: &'a [u32],
-    /// The faces whose attributes are all finite.
+    /// The faces with three different corners, whose attributes are all finite.
     faces: Vec<u32>,
     /// Zero at a corner that has none.
     tangents: Vec<[f32; 4]>,
@@ -91,7 +91,16 @@ fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Vec<[f32; 4]> {
             && normals.vec3(vertex).is_finite()
             && glam::Vec2::from(uvs.get(vertex)).is_finite()
     };
-    let faces = (0..).zip(indices.chunks(3)).filter(|(_, face)| face.iter().all(is_finite)).map(|(face, _)| face);
+    // MikkTSpace searches the whole mesh for each corner of a collapsed face, only to give it its
+    // vertex's tangent. A corner with no tangent gets that here.
+    let is_whole = |face: &[u32]| {
+        let [a, b, c] = [0, 1, 2].map(|corner| positions.get(face[corner] as usize));
+        a != b && b != c && c != a
+    };
+    let faces = (0..)
+        .zip(indices.chunks(3))
+        .filter(|(_, face)| is_whole(face) && face.iter().all(is_finite))
+        .map(|(face, _)| face);
     let origin = if positions.is_f64 { positions.origin() } else { DVec3::ZERO };
     let mut corners =
         Corners { inputs, origin, indices, faces: faces.collect(), tangents: vec![[0.0; 4]; indices.len()] };

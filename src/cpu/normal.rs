@@ -132,7 +132,7 @@ fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, reducer: &impl R
         }
         for (lane, place) in (4 * number..len).take(4).enumerate().filter(|&(lane, _)| !is_plain.test(lane)) {
             let (sum, bound) = (Vec3A::from_vec4(originals[lane]), originals[lane].w);
-            let length = (sum / bound).length();
+            let length = if is_in_range.test(lane) { 0.0 } else { (sum / bound).length() };
             four[lane] = if length >= TRUSTED && bound >= LEAST_BOUND {
                 (sum / bound / (sign * length) + 0.0).extend(0.0)
             } else {

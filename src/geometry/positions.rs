@@ -79,7 +79,7 @@ impl<'a> Positions<'a> {
     ///
     /// # Panics
     /// If `vertex` is not less than [`len`](Self::len).
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, vertex: usize) -> [f64; 3] {
         if self.is_f64 {
             pod_read_unaligned(&self.bytes[vertex * self.stride as usize..][..24])

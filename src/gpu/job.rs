@@ -99,7 +99,8 @@ impl Job {
     }
 
     /// The same job on other positions (or heights) and another output, for ping-pong buffers. The
-    /// two share their plan and scratch, and the formats stay as they were.
+    /// two share their plan and scratch, and the formats stay as they were. So do other inputs, such
+    /// as texture coordinates, which [`rebind_buffer`](Self::rebind_buffer) can move.
     ///
     /// # Errors
     /// If the new attributes fail the checks that the first ones passed, or the job uses a texture.

@@ -22,7 +22,13 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     );
     tests.extend(crate::trials(
         false,
-        crate::named![mikktspace_splits_a_mirror, mikktspace_gives_a_frame_for_any_uvs, in_place, misuse],
+        crate::named![
+            mikktspace_splits_a_mirror,
+            mikktspace_skips_collapsed_faces,
+            mikktspace_gives_a_frame_for_any_uvs,
+            in_place,
+            misuse
+        ],
     ));
     tests.extend(crate::trials(true, crate::named![in_place_on_the_gpu]));
     tests
@@ -138,6 +144,15 @@ fn mikktspace_gives_a_frame_for_any_uvs() {
             .zip(tangents)
             .for_each(|(normal, tangent)| assert_frame(normal, tangent));
     });
+}
+
+fn mikktspace_skips_collapsed_faces() {
+    let (mut mesh, uvs) = (Mesh::grid(20, 20), Mesh::grid(20, 20).uvs());
+    let tangents =
+        |mesh: &Mesh| cpu::mikktspace(&mesh.geometry(), &normals_of(mesh), &uvs, UvOrigin::TopLeft).unwrap().1;
+    let expected = tangents(&mesh);
+    mesh.indices.extend([399, 399, 398].repeat(1000));
+    assert!(tangents(&mesh) == expected);
 }
 
 fn mikktspace_splits_a_mirror() {
