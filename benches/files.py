@@ -60,7 +60,7 @@ def run(command: list[str], output: Path) -> Cost:
 def write_forms(scan: str, folder: Path) -> list[Path]:
     import open3d
 
-    mesh = open3d.io.read_triangle_mesh(scan)
+    mesh = open3d.io.read_triangle_mesh(Path(scan))
     points, faces = np.asarray(mesh.vertices, "<f4"), np.asarray(mesh.triangles, "<u4")
     axes = "".join(f"property float {axis}\n" for axis in "xyz")
     header = f"1.0\nelement vertex {len(points)}\n{axes}element face {len(faces)}\n"
@@ -105,7 +105,9 @@ def main(peer: str, *paths: str) -> None:
         for path in write_forms(paths[0], Path(name)) if peer == "open3d" else map(Path, paths):
             output = Path(name) / f"out{path.suffix}"
             ours = run([PROGRAM, str(path), "-o", str(output)], output)
-            print(f"{path.name}: {ours.seconds:.3f} s, {ours.resident / 1e6:.0f} MB, {ours.heap / 1e6:.0f} MB of it heap")
+            print(
+                f"{path.name}: {ours.seconds:.3f} s, {ours.resident / 1e6:.0f} MB, {ours.heap / 1e6:.0f} MB of it heap"
+            )
             if peer == "open3d":
                 theirs = run([sys.executable, "-c", OPEN3D, str(path), str(output)], output)
                 # Starting Python and importing Open3D are not held against it.

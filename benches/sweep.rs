@@ -28,7 +28,7 @@ fn ratio<A, B>(mut peer: impl FnMut() -> A, mut ours: impl FnMut() -> B) -> f64 
     }
     let (start, repeats) = (Instant::now(), (1e-3 / seconds(1, &mut peer)).ceil() as u32);
     let mut ratios = Vec::new();
-    while ratios.len() < 3 || start.elapsed().as_secs_f64() < 0.5 {
+    while ratios.len() < 3 || start.elapsed().as_secs_f64() < 0.8 {
         ratios.push(seconds(repeats, &mut peer) / seconds(repeats, &mut ours));
     }
     ratios.sort_by(f64::total_cmp);

@@ -50,7 +50,7 @@ mod topology;
 
 /// Normals on the GPU, at WebGPU's default limits and with no optional feature.
 ///
-/// For geometry that lives on your device, a [`Generator`] builds a [`Job`] once, and the job is
+/// For geometry that lives on your device, a [`Generator`](gpu::Generator) builds a [`Job`](gpu::Job) once, and the job is
 /// recorded into your compute pass every frame:
 ///
 /// ```
@@ -71,7 +71,7 @@ mod topology;
 /// # Ok::<(), wgpu_normals::Error>(())
 /// ```
 ///
-/// For slices, [`Gpu`] opens a device of its own.
+/// For slices, [`Gpu`](gpu::Gpu) opens a device of its own.
 #[cfg(feature = "wgpu-31")]
 #[path = "gpu"]
 pub mod gpu {

@@ -57,7 +57,7 @@ pub fn read(path: &Path) -> io::Result<Bytes<'static>> {
     let file = File::open(path)?;
     // SAFETY: the mapping is sound while no process changes the file. We never do, since outputs
     // replace files by renaming, and the docs ask the same of others. It saves a copy of the file:
-    // a third of the time for a binary PLY, and three quarters of the heap.
+    // about 40% of the time for a large binary PLY, and three quarters of the heap.
     #[allow(unsafe_code)]
     Ok(Box::new(unsafe { memmap2::Mmap::map(&file) }?))
 }

@@ -17,7 +17,7 @@ use crate::{
 const THREADED_BLOCKS: usize = (1 << 15) / BLOCK;
 
 /// The sums of this many vertices stay in cache. Shorter runs lose more at their borders.
-const CACHED_VERTICES: usize = 1 << 15;
+const CACHED_VERTICES: usize = 1 << 17;
 
 /// A run of vertices, and what is known of the faces that touch it.
 pub struct Run<'a> {
