@@ -1,4 +1,4 @@
-//! Vertex normals, on the GPU with wgpu compute shaders or on the CPU.
+//! Vertex normals, tangents and outline normals, on the GPU with wgpu compute shaders or on the CPU.
 //!
 //! ```
 //! let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
@@ -50,8 +50,8 @@ mod topology;
 
 /// Normals on the GPU, at WebGPU's default limits and with no optional feature.
 ///
-/// For geometry that lives on your device, a [`Generator`](gpu::Generator) builds a [`Job`](gpu::Job) once, and the job is
-/// recorded into your compute pass every frame:
+/// For geometry that lives on your device, a [`Generator`](gpu::Generator) builds a [`Job`](gpu::Job) once,
+/// and the job is recorded into your compute pass every frame:
 ///
 /// ```
 /// use wgpu_normals::{Options, gpu};

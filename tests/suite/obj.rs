@@ -114,6 +114,8 @@ fn smoothing_groups_decide() {
 
 fn a_concave_polygon() {
     let arrow = "v 2 0 0\nv 1 1 0\nv 2 2 0\nv 0 1 0\nf 1 2 3 4\n";
+    let with_a_line = arrow.replace("f ", "f 1 2\nf ");
+    assert_eq!(patched(&with_a_line, &creased(30.0)).matches("vn 0 0 1\n").count(), 4);
     assert_eq!(patched(arrow, &Settings::default()).matches("vn 0 0 1\n").count(), 4);
 }
 
@@ -149,7 +151,7 @@ fn bad_files_name_the_place_and_the_cause() {
         ("3//2", "0//2", "count from 1"),
         ("3//2", "-4//2", "index -4 is out of range: there are 3 vertices"),
         ("3//2", "3//9", "there are 2 normals"),
-        (" 3//2", "", "line 9: a face needs three corners"),
+        ("-1/1/-1 # last", "#", "line 13: the file is cut off"),
         ("v 4012346.6789 0 0", "v 1,5 0 0", "line 4: expected a number, found \"1,5\""),
         ("f ", "p ", "there are no faces"),
     ] {

@@ -11,8 +11,8 @@ use crate::Result;
 
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 
-pub fn meshopt_extension<'a>(view: &Node<'a>) -> Option<Node<'a>> {
-    view.extension("EXT_meshopt_compression").or_else(|| view.extension("KHR_meshopt_compression"))
+pub fn meshopt_extension<'a>(owner: &Node<'a>) -> Option<Node<'a>> {
+    owner.extension("EXT_meshopt_compression").or_else(|| owner.extension("KHR_meshopt_compression"))
 }
 
 #[cfg(target_family = "wasm")]

@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::json::Node;
+use super::{compressed::meshopt_extension, json::Node};
 use crate::{
     Result,
     formats::{Bytes, Loader, file_error, text},
@@ -60,6 +60,9 @@ impl<'a> Container<'a> {
             (None, Some(binary)) if number == 0 => Box::new(binary),
             // A stand-in for data that an extension compresses.
             (None, _) => return Ok(Box::new([])),
+            _ if meshopt_extension(buffer).is_some_and(|extension| extension.value["fallback"] == true) => {
+                return Ok(Box::new([]));
+            }
             (Some(text), _) => match (text.split_once(','), path_in(text)) {
                 (_, Some(path)) => load(&path).map_err(|error| uri.error(format!("cannot read {path:?}: {error}")))?,
                 (Some((kind, data)), None) if kind.to_ascii_lowercase().ends_with(";base64") => Box::new(

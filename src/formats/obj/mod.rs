@@ -154,8 +154,9 @@ impl Content {
                         "vertices",
                     )?);
                 }
-                if let count @ ..3 = self.faces.indices.len() - start {
-                    return Err(format!("a face needs three corners and this has {count}; is the file cut off?"));
+                // Elsewhere such a face is only degenerate.
+                if self.faces.indices.len() - start < 3 && bytes[statement.rest.end..].trim_ascii_start().is_empty() {
+                    return Err("the file is cut off: its last face has fewer than three corners".into());
                 }
                 self.faces.end_face();
             }
