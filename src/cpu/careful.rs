@@ -29,7 +29,7 @@ impl Sum {
     #[inline(always)]
     fn finish(self, options: &Options, sharers: u64, report: &mut Report) -> Vec4 {
         const CANCELLED: f64 = 1.0 / (1 << 18) as f64;
-        let scaled = self.vector * self.scale.recip();
+        let scaled = self.vector / self.scale;
         let length = scaled.length();
         if length > CANCELLED {
             return (scaled * length.recip()).as_vec3().extend(0.0) * options.winding.sign() + 0.0;

@@ -44,8 +44,8 @@ pub fn normals(geometry: &Geometry<'_>, options: &Options) -> Result<Vec<[f32; 3
 
 /// Overwrites `output`, which holds one element for each position.
 ///
-/// Each thread keeps up to a few megabytes of scratch memory, so a call every frame does not
-/// allocate.
+/// Each thread keeps up to a few megabytes of scratch memory, so a call every frame allocates
+/// nothing but, for a large mesh, the few bytes that hand work to other threads.
 ///
 /// # Errors
 /// If an index is out of range, the fallback is not finite, or `output` has another length.

@@ -29,7 +29,7 @@ use crate::{
     Error, Result,
     formats::{Backend, Kind, ON_THE_CPU, Settings, Summary},
     shading::{
-        Shader,
+        Shader, Surface,
         borders::{Border, Rim},
     },
 };
@@ -76,9 +76,8 @@ impl<'a> Converter<'a> {
         for source in tiles.into_iter().map(|tile| tile.as_ref().to_owned()) {
             let Ok(source) = Source::open(&source) else { continue };
             let mut numbers = 0..;
-            let mut add = |surface: &crate::shading::Surface<'_>| {
-                rim.add(identities.len(), numbers.next().unwrap_or_default(), surface)
-            };
+            let mut add =
+                |surface: &Surface<'_>| rim.add(identities.len(), numbers.next().unwrap_or_default(), surface);
             source.parse().and_then(|document| document.for_each_surface(&mut add)).ok();
             identities.push(source.identity());
         }
@@ -102,9 +101,10 @@ impl<'a> Converter<'a> {
         let kind = Kind::of(output).unwrap_or(source.kind);
         source.kind.check(kind, &self.settings)?;
         let (document, mut shader) = (source.parse()?, Shader::new(&self.settings, self.backend)?);
-        if let Some((stamp, borders)) = (!self.tiles.is_empty()).then(|| self.tiles.get(&source.identity().0)).flatten()
+        if let Some((path, now)) = (!self.tiles.is_empty()).then(|| source.identity())
+            && let Some((then, borders)) = self.tiles.get(&path)
         {
-            Error::require(*stamp == source.identity().1, "a tile", "unchanged since its borders were read")?;
+            Error::require(*then == now, "a tile", "unchanged since its borders were read")?;
             shader.borders = borders;
         }
         let mut relocation = Relocation::new(&source, output)?;

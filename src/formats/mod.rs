@@ -68,7 +68,8 @@ pub(crate) type Bytes<'a> = Box<dyn AsRef<[u8]> + 'a>;
 pub(crate) type Loader<'a> = &'a dyn Fn(&str) -> io::Result<Bytes<'static>>;
 
 pub(crate) fn parse<'a>(bytes: &'a [u8], kind: Kind, load: Loader<'_>) -> Result<Box<dyn Document + 'a>> {
-    if bytes.starts_with(b"\xFF\xFE") && kind != Kind::Stl || bytes.starts_with(b"\xFF\xFEs\0") {
+    // The header of a binary STL may hold anything.
+    if matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && kind != Kind::Stl {
         return Err(file_error("line 1", "the text is UTF-16; save it as UTF-8"));
     }
     Ok(match kind {

@@ -100,11 +100,11 @@ impl<'a> Shader<'a> {
     }
 
     fn fall_back(&self, normals: &mut [[f32; 3]]) -> u64 {
-        normals
-            .iter_mut()
-            .filter(|normal| **normal == NONE)
-            .map(|normal| *normal = self.settings.options.fallback)
-            .count() as u64
+        let mut count = 0;
+        for normal in normals.iter_mut().filter(|normal| **normal == NONE) {
+            (*normal, count) = (self.settings.options.fallback, count + 1);
+        }
+        count
     }
 
     fn compute(&self, geometry: &Geometry<'_>, weight: Weight) -> Result<(Vec<[f32; 3]>, Report)> {

@@ -13,6 +13,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::trials(
         false,
         crate::named![
+            doubles_of_any_size_give_no_nan,
             unaligned_records_are_read_where_they_lie,
             only_the_normals_of_a_vertex_buffer_change,
             index_types_and_base_vertex,
@@ -133,5 +134,25 @@ fn validate_finds_the_worst_vertex() {
     );
     for bad in [[0.0; 3], [f32::NAN; 3]] {
         assert_eq!(deviation([[0.0, 0.0, 1.0], [0.0, 1.0, 1.0], bad, [0.0; 3]]).worst_vertex, Some(2));
+    }
+}
+
+fn doubles_of_any_size_give_no_nan() {
+    for exponent in -323..=308 {
+        let quad = [[0.0; 3], [1.0, 0.0, 0.5], [1.0, 1.0, 0.5], [0.0, 1.0, 0.0]]
+            .map(|point| point.map(|c| c * 10f64.powf(exponent.into())));
+        for faces in [Faces::polygons(&[0, 1, 2, 3], &[0, 4]).unwrap(), Faces::triangles(&[0u32, 1, 2])] {
+            for weight in WEIGHTS {
+                let normals = cpu::normals(
+                    &Geometry::from_views(Positions::new(&quad), faces),
+                    &Options::default().weight(weight),
+                )
+                .unwrap();
+                assert!(
+                    normals.iter().all(|&normal| normal == [0.0; 3] || glam::Vec3::from(normal).is_normalized()),
+                    "1e{exponent}"
+                );
+            }
+        }
     }
 }

@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 /// Shorter work shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
+/// With this much to read the bar shows at once, since it cannot move until something is written.
+const LONG_WORK_BYTES: u64 = 100 << 20;
+
 pub struct Reporter {
     /// One entry for each input, if JSON is wanted.
     entries: Option<Vec<Value>>,
@@ -24,12 +27,11 @@ pub struct Reporter {
 impl Reporter {
     pub fn new(is_json: bool, total_bytes: u64) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed}").expect("the template is valid");
-        Self {
-            entries: is_json.then(Vec::new),
-            bar: ProgressBar::new(total_bytes).with_style(style),
-            start: Instant::now(),
-            has_failures: false,
+        let bar = ProgressBar::new(total_bytes).with_style(style);
+        if total_bytes > LONG_WORK_BYTES {
+            bar.enable_steady_tick(PATIENCE);
         }
+        Self { entries: is_json.then(Vec::new), bar, start: Instant::now(), has_failures: false }
     }
 
     /// Moves the bar to this many of the inputs' bytes.
@@ -60,7 +62,11 @@ impl Reporter {
     }
 
     fn aside(&self, work: impl FnOnce()) {
-        if self.bar.position() > 0 { self.bar.suspend(work) } else { work() }
+        if self.bar.position() > 0 || self.bar.length() > Some(LONG_WORK_BYTES) {
+            self.bar.suspend(work)
+        } else {
+            work()
+        }
     }
 
     /// Returns whether all went well.
