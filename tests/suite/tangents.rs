@@ -147,9 +147,9 @@ fn mikktspace_gives_a_frame_for_any_uvs() {
 }
 
 fn mikktspace_skips_collapsed_faces() {
-    let (mut mesh, uvs) = (Mesh::grid(20, 20), Mesh::grid(20, 20).uvs());
-    let tangents =
-        |mesh: &Mesh| cpu::mikktspace(&mesh.geometry(), &normals_of(mesh), &uvs, UvOrigin::TopLeft).unwrap().1;
+    let mut mesh = Mesh::grid(20, 20);
+    let (normals, uvs) = (normals_of(&mesh), mesh.uvs());
+    let tangents = |mesh: &Mesh| cpu::mikktspace(&mesh.geometry(), &normals, &uvs, UvOrigin::TopLeft).unwrap().1;
     let expected = tangents(&mesh);
     mesh.indices.extend([399, 399, 398].repeat(1000));
     assert!(tangents(&mesh) == expected);
