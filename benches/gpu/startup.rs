@@ -19,7 +19,9 @@ fn best<T>(mut work: impl FnMut() -> wgpu_normals::Result<T>) -> Result<Duration
 
 pub fn run() -> Result<()> {
     let (gpu, opening) = timed(gpu::Gpu::open_blocking)?;
-    println!("{} opens in {opening:.1?}", gpu.adapter_info().name);
+    let info = gpu.adapter_info();
+    let kind = if info.device_type == wgpu::DeviceType::Cpu { "a SOFTWARE driver" } else { "a GPU" };
+    println!("{}, {kind}, opens in {opening:.1?}", info.name);
     let upload = |contents: &[u8]| {
         gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
