@@ -101,7 +101,7 @@ fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Vec<[f32; 4]> {
         .zip(indices.chunks(3))
         .filter(|(_, face)| is_whole(face) && face.iter().all(is_finite))
         .map(|(face, _)| face);
-    let origin = if positions.is_f64 { positions.origin() } else { DVec3::ZERO };
+    let origin = positions.rounding_origin();
     let mut corners =
         Corners { inputs, origin, indices, faces: faces.collect(), tangents: vec![[0.0; 4]; indices.len()] };
     // Its error type has no values.

@@ -10,7 +10,7 @@ use crate::{Error, Output, Result, Vectors, Weld};
 /// # Errors
 /// If `normals` or `output` has another length than the weld.
 pub fn outline_into<'a>(weld: &Weld, normals: impl Into<Vectors<'a, 3>>, output: impl Into<Output<'a>>) -> Result<()> {
-    /// As `NOISE` in `shaders/scatter/normalize.wgsl`.
+    /// The counterpart of `NOISE` in `shaders/scatter/sums.wgsl`.
     const CANCELLED: f64 = 1.0 / (1 << 17) as f64;
     let (normals, mut output) = (normals.into(), output.into());
     Error::check_length("normals", weld.groups.len(), normals.len())?;

@@ -257,9 +257,18 @@ impl<'a> Faces<'a> {
 
     /// The error for the first index that names none of `vertex_count` vertices.
     pub(crate) fn check(&self, vertex_count: usize) -> Result<()> {
-        let (mut face, mut result) = (0, Ok(()));
         let vertex_count = self.groups.map_or(vertex_count, <[u32]>::len);
-        Self { groups: None, ..*self }.for_each(|corners| {
+        let (faces, mut decoded) = (Self { groups: None, ..*self }, None);
+        // A block's largest index is much quicker to find than the face that holds it.
+        let is_in_range = |block| {
+            let largest = faces.triangles_in(block, &mut decoded).as_flattened().iter().copied().max();
+            largest.is_none_or(|index| (index as usize) < vertex_count)
+        };
+        if !faces.are_polygons() && (0..faces.block_count()).all(is_in_range) {
+            return Ok(());
+        }
+        let (mut face, mut result) = (0, Ok(()));
+        faces.for_each(|corners| {
             let stray = corners.iter().find(|&&index| index as usize >= vertex_count);
             if let (Some(&index), Ok(())) = (stray, &result) {
                 result = Err(Error::IndexOutOfRange { face, index, vertex_count });

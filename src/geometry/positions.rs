@@ -94,6 +94,11 @@ impl<'a> Positions<'a> {
         pod_read_unaligned(&self.bytes[vertex * self.stride as usize..][..12])
     }
 
+    /// What to subtract before rounding to `f32`: nothing, if they are `f32` already.
+    pub(crate) fn rounding_origin(&self) -> glam::DVec3 {
+        if self.is_f64 { self.origin() } else { glam::DVec3::ZERO }
+    }
+
     /// The point of the bounding box nearest zero.
     pub(crate) fn origin(&self) -> glam::DVec3 {
         self.bounds().map_or(glam::DVec3::ZERO, |[low, high]| glam::DVec3::ZERO.clamp(low.into(), high.into()))

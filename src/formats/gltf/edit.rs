@@ -178,7 +178,7 @@ impl<'a> Editor<'a> {
             .collect();
         let targets = if vertices.copies.is_empty() { 0 } else { set.target_count() };
         for target in [None].into_iter().chain((0..targets).map(Some)) {
-            for (name, _) in set.attributes(target).members()? {
+            for name in set.attributes(target).keys()? {
                 if !vertices.changes.iter().any(|change| (change.0, change.1) == (target, name))
                     && let Some(data) = set.data(target, name)?
                 {

@@ -51,9 +51,9 @@ impl<'a> Node<'a> {
     }
 
     /// The members of an object.
-    pub fn members(&self) -> Result<impl Iterator<Item = (&'a str, Self)>> {
+    pub fn keys(&self) -> Result<impl Iterator<Item = &'a str>> {
         let members = self.value.as_object().ok_or_else(|| self.error("expected an object"))?;
-        Ok(members.keys().map(|key| (key.as_str(), self.get(key))))
+        Ok(members.keys().map(String::as_str))
     }
 
     /// A number from 0 to 2⁵³, which may be spelled as `3.0` too.

@@ -163,9 +163,7 @@ impl<'a> Set<'a> {
             _ => indices,
         };
         indices.truncate(indices.len() / 3 * 3);
-        if indices.iter().max().is_some_and(|&index| index as usize >= count) {
-            crate::Faces::triangles(&indices).check(count).map_err(|error| stored.error(error))?;
-        }
+        crate::Faces::triangles(&indices).check(count).map_err(|error| stored.error(error))?;
         Ok(indices)
     }
 }

@@ -142,10 +142,11 @@ impl Content {
                     let (position, _, normal) = statement::corner_parts(corner);
                     if !normal.is_empty() {
                         self.normal_indices.resize(self.faces.indices.len(), NO_NORMAL);
-                        // Some exporters number normals that they never write.
-                        let index =
-                            statement::index(normal, block.normals + self.normals.len(), total.normals, "normals");
-                        self.normal_indices.push(if total.normals == 0 { NO_NORMAL } else { index? });
+                        self.normal_indices.push(match total.normals {
+                            // Some exporters number normals that they never write.
+                            0 => NO_NORMAL,
+                            count => statement::index(normal, block.normals + self.normals.len(), count, "normals")?,
+                        });
                     }
                     self.faces.indices.push(statement::index(
                         position,

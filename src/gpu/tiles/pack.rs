@@ -95,7 +95,7 @@ impl<'a> Packer<'a> {
                 number += 1;
             });
         });
-        let origin = if geometry.positions.is_f64 { geometry.positions.origin() } else { DVec3::ZERO };
+        let origin = geometry.positions.rounding_origin();
         Ok(Self {
             geometry: *geometry,
             slots,
