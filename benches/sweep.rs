@@ -1,7 +1,7 @@
 //! Every CPU interface on many kinds of mesh, as a table of how many times faster it is than its
 //! peer: the plain loop, or meshoptimizer. `SCAN=dragon.ply` adds a real scan.
 //!
-//! An argument keeps only the meshes whose names contain it, and a second only those columns.
+//! An argument such as `grid,CAD` keeps only the meshes whose names start so, and a second only those columns.
 
 #[path = "../tests/common/meshes.rs"]
 mod meshes;
@@ -103,13 +103,17 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
     })
 }
 
+fn matches(name: &str, filter: &str) -> bool {
+    filter.split(',').any(|part| name.starts_with(part))
+}
+
 fn main() {
     let mut filters = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let [rows, columns] = [(); 2].map(|()| filters.next().unwrap_or_default());
-    let columns: Vec<_> = COLUMNS.into_iter().filter(|column| column.contains(&columns)).collect();
+    let columns: Vec<_> = COLUMNS.into_iter().filter(|column| matches(column, &columns)).collect();
     println!("| Mesh | Triangles | {} |\n|---|--:|{}", columns.join(" | "), "--:|".repeat(columns.len()));
     let row = |name: &str, make: &dyn Fn() -> Mesh| {
-        if name.contains(&rows) {
+        if matches(name, &rows) {
             let mesh = make();
             let cells =
                 columns.iter().map(|column| measure(&mesh, column).map_or("".into(), |ratio| format!("{ratio:.2}")));
@@ -121,7 +125,7 @@ fn main() {
     }
     row("CAD soup", &|| Mesh::cylinder(48).soup().repeated(1500));
     row("fans of 300", &|| Mesh::fan(300, 1.0, || 0.0).moved(|[x, y, z]| [x, z, y]).repeated(1000));
-    if "many".contains(&rows) {
+    if matches("many", &rows) {
         let small = Mesh::grid(12, 11);
         let lit = wgpu_normals::Mesh::new(small.positions.clone(), small.indices.clone())
             .expect("the grid is valid")

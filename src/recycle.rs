@@ -25,13 +25,13 @@ impl<T> Recycled<T> {
     }
 }
 
-impl<const N: usize> Recycled<[f32; N]> {
+impl<T: bytemuck::Zeroable + Clone> Recycled<T> {
     /// New memory comes zeroed from the system, so its pages are first touched by whichever thread fills them.
     pub fn fill_with_zeros(&mut self, len: usize) {
         if len > self.items.capacity() {
-            self.items = vec![[0.0; N]; len];
+            self.items = bytemuck::zeroed_vec(len);
         }
-        self.items.resize(len, [0.0; N]);
+        self.items.resize(len, T::zeroed());
     }
 }
 

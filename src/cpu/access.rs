@@ -6,6 +6,12 @@ use glam::{DVec3, Vec3, Vec4};
 use super::lanes::Lanes;
 use crate::Positions;
 
+/// One to four triangles, with the last repeated to fill the lanes.
+#[inline(always)]
+pub fn padded(triangles: &[[u32; 3]]) -> [[u32; 3]; 4] {
+    std::array::from_fn(|lane| triangles[lane.min(triangles.len() - 1)])
+}
+
 pub trait Access: Copy + Sync {
     type Point: Copy;
 
@@ -24,6 +30,16 @@ pub trait Access: Copy + Sync {
             to_third[lane] = Self::edge(first, self.point(c));
         }
         (Lanes::split(to_second).0, Lanes::split(to_third).0)
+    }
+
+    /// The edge that faces the first corner of each of four triangles.
+    #[inline(always)]
+    fn far_edges(self, triangles: &[[u32; 3]; 4]) -> Lanes {
+        let mut edges = [Vec4::ZERO; 4];
+        for (edge, &[_, b, c]) in edges.iter_mut().zip(triangles) {
+            *edge = Self::edge(self.point(b), self.point(c));
+        }
+        Lanes::split(edges).0
     }
 }
 

@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use super::{
+    access::padded,
     lanes::with_best_instructions,
-    quantity::{Quantity, Reducer},
+    quantity::{Quantity, Reducer, STRETCH},
 };
-use crate::{Output, Plan, Report, topology::plan::Neighbours};
+use crate::{
+    Output, Plan, Report,
+    topology::plan::{LONGEST_RING, Neighbours},
+};
 
 /// Vertices that are summed and finished together, while their sums are in the nearest cache.
 const PIECE_VERTICES: usize = 1 << 10;
@@ -33,13 +37,11 @@ impl Reducer for Gather<'_> {
             #[inline(always)]
             || {
                 for (vertex, sum) in self.vertices.clone().zip(sums) {
-                    if Q::SUMS_RINGS
-                        && let Neighbours::Ring(head, tail) = self.plan.neighbours(vertex)
-                    {
-                        *sum = quantity.ring_sum(vertex, head, tail.copied());
-                    } else {
-                        *sum = self.corner_sum(quantity, vertex);
-                    }
+                    *sum = match self.plan.neighbours(vertex) {
+                        Neighbours::Ring(ring) if Q::SUMS_RINGS => quantity.ring_sum(ring),
+                        Neighbours::Ring(_) => self.corner_sum(quantity, vertex),
+                        Neighbours::List(triangles) => list_sum(quantity, triangles),
+                    };
                 }
             },
         );
@@ -58,22 +60,21 @@ impl Reducer for Gather<'_> {
 impl Gather<'_> {
     #[inline(never)]
     fn corner_sum<Q: Quantity>(&self, quantity: Q, vertex: u32) -> Q::Sum {
-        let (mut sum, mut four, mut count) = (Q::Sum::default(), [[vertex; 3]; 4], 0);
-        let mut add = |four: &[[u32; 3]; 4], count: usize| {
-            sum = quantity.terms(four)[0][..count].iter().fold(sum, |sum, &term| Q::add(sum, term));
-        };
-        self.plan.for_each_corner(vertex, |triangle| {
-            four[count] = triangle;
-            count = (count + 1) % 4;
-            if count == 0 {
-                add(&four, 4);
-            }
-        });
-        if count > 0 {
-            add(&four, count);
-        }
-        sum
+        let (mut triangles, mut count) = ([[0; 3]; LONGEST_RING], 0);
+        self.plan.for_each_corner(vertex, |triangle| (triangles[count], count) = (triangle, count + 1));
+        list_sum(quantity, &triangles[..count])
     }
+}
+
+/// The terms of the first corners, summed in a tree so that rounding does not grow with the valence.
+fn list_sum<Q: Quantity>(quantity: Q, triangles: &[[u32; 3]]) -> Q::Sum {
+    if triangles.len() > STRETCH {
+        let (front, back) = triangles.split_at((triangles.len() / 2).next_multiple_of(4));
+        return Q::merge(list_sum(quantity, front), list_sum(quantity, back));
+    }
+    triangles.chunks(4).fold(Q::Sum::default(), |sum, triangles| {
+        quantity.terms::<true>(&padded(triangles))[0].into_iter().take(triangles.len()).fold(sum, Q::add)
+    })
 }
 
 /// Calls `work` for each piece of the `wanted` ranges that the plan and the output cover.

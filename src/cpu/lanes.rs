@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Mul, Neg, Sub};
 
-use glam::{Mat4, Vec4};
+use glam::{BVec4A, Mat4, Vec4};
 
 #[derive(Clone, Copy)]
 pub struct Lanes {
@@ -35,6 +35,12 @@ impl Lanes {
     #[inline(always)]
     pub fn map(self, change: impl Fn(Vec4) -> Vec4) -> Self {
         Self { x: change(self.x), y: change(self.y), z: change(self.z) }
+    }
+
+    #[inline(always)]
+    pub fn select(mask: BVec4A, chosen: Self, other: Self) -> Self {
+        let select = |chosen, other| Vec4::select(mask, chosen, other);
+        Self { x: select(chosen.x, other.x), y: select(chosen.y, other.y), z: select(chosen.z, other.z) }
     }
 
     #[inline(always)]

@@ -3,10 +3,12 @@
 //! Large meshes use all cores, and the bits do not depend on how many there are.
 
 mod access;
+mod backward;
 mod careful;
 mod flat;
 mod gather;
 mod heightfield;
+mod in_place;
 pub(crate) mod lanes;
 #[cfg(feature = "mikktspace")]
 mod mikktspace;
@@ -20,15 +22,17 @@ pub(crate) mod validate;
 
 pub(crate) use flat::face_normals;
 pub use heightfield::{Height, heightfield_into, heightfield_update};
+pub use in_place::{normals_in_place, tangents_in_place};
 #[cfg(feature = "mikktspace")]
 pub use mikktspace::mikktspace;
 pub use outline::outline_into;
-pub(crate) use {flat::backward_corners, tangent::orthonormal};
+pub(crate) use {backward::backward_corners, tangent::orthonormal};
 
 use self::{scatter::Scatter, tangent::Inputs};
 use crate::{
-    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Result, UvOrigin, Vectors, Weld,
-    recycle::recycled, topology::schedule::Schedule,
+    Geometry, Options, Output, Report, Result, UvOrigin, Vectors, Weld,
+    recycle::recycled,
+    topology::schedule::{Run, Schedule},
 };
 
 /// One normal for each position. [`normals_into`] also gives the report.
@@ -64,13 +68,16 @@ pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, 
 }
 
 fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
-    let (Geometry { positions, faces, .. }, (slots, slot_count)) = (geometry, &geometry.slots());
-    Ok(Schedule::new(slots, *slot_count)?.for_runs(output, &|run, output| {
-        if faces.are_polygons() {
-            return careful::polygons(geometry, &run, output, options);
-        }
-        normal::generate(positions, &Scatter { faces, slots, run }, output, options)
-    }))
+    let (slots, slot_count) = geometry.slots();
+    Ok(Schedule::new(&slots, slot_count)?
+        .for_runs(output, &|run, output| normals_of_run(geometry, run, output, options)))
+}
+
+fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, output: Output<'_>, options: &Options) -> Report {
+    if geometry.faces.are_polygons() {
+        return careful::polygons(geometry, &run, output, options);
+    }
+    normal::generate(&geometry.positions, &Scatter::new(geometry, run), output, options)
 }
 
 /// The fallback of a weld group, so that each of its vertices can be counted.
@@ -96,30 +103,6 @@ pub(crate) fn share_out(
     Report { fallbacks, ..report }
 }
 
-/// Normals for a vertex buffer that holds both the `f32` positions and the normals.
-///
-/// `positions` says where the positions are. Each normal starts `normal_offset` bytes into
-/// `vertices`, and follows at the same stride.
-///
-/// # Errors
-/// As [`normals_into`], and if either attribute reaches past the end or overlaps the other.
-pub fn normals_in_place(
-    vertices: &mut [u8],
-    positions: Layout,
-    normal_offset: usize,
-    faces: Faces<'_>,
-    options: &Options,
-) -> Result<Report> {
-    let layout = Layout { offset: normal_offset, ..positions };
-    let geometry = Geometry::from_views(Positions::strided::<f32>(vertices, positions)?, faces);
-    layout.elements("output", 12).check_apart_from(&positions.elements("positions", 12))?;
-    let mut normals = recycled!([f32; 3]);
-    normals.fill_with_zeros(positions.count);
-    let report = normals_into(&geometry, &mut *normals, options)?;
-    Output::strided(vertices, layout, Format::Float32x3)?.copy_from(&normals);
-    Ok(report)
-}
-
 /// Overwrites `output` with a unit tangent for each position, perpendicular to its normal, and with
 /// the bitangent's sign in w. It is made from the sums of dP/du and dP/dv, so it is fast, and it
 /// splits no vertex. A baked normal map needs `mikktspace` instead.
@@ -142,36 +125,8 @@ pub fn tangents_into<'a>(
     faces.require_triangles()?;
     inputs.check_with(&output, *written)?;
     let schedule = Schedule::new(faces, positions.len())?;
-    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter { faces, slots: faces, run }, output)))
-}
-
-/// Tangents for a vertex buffer that holds all four attributes as `f32`. Only they are written.
-///
-/// `positions` says where the positions are. The normals, the texture coordinates and the tangents
-/// start at the three offsets into `vertices`, and follow at the same stride.
-///
-/// # Errors
-/// As [`tangents_into`], and if an attribute reaches past the end or the tangents overlap another.
-pub fn tangents_in_place(
-    vertices: &mut [u8],
-    positions: Layout,
-    [normal_offset, uv_offset, tangent_offset]: [usize; 3],
-    faces: Faces<'_>,
-    origin: UvOrigin,
-) -> Result<Report> {
-    let [normals, uvs, layout] =
-        [normal_offset, uv_offset, tangent_offset].map(|offset| Layout { offset, ..positions });
-    let geometry = Geometry::from_views(Positions::strided::<f32>(vertices, positions)?, faces);
-    for (what, input, size) in [("positions", positions, 12), ("normals", normals, 12), ("texture coordinates", uvs, 8)]
-    {
-        layout.elements("output", 16).check_apart_from(&input.elements(what, size))?;
-    }
-    let mut tangents = recycled!([f32; 4]);
-    tangents.fill_with_zeros(positions.count);
-    let (normals, uvs) = (Vectors::strided(vertices, normals)?, Vectors::strided(vertices, uvs)?);
-    let report = tangents_into(&geometry, normals, uvs, &mut *tangents, origin)?;
-    Output::strided(vertices, layout, Format::Float32x4)?.copy_from(&tangents);
-    Ok(report)
+    let unwelded = Geometry { weld: None, ..*geometry };
+    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run), output)))
 }
 
 /// A stored normal that is zero or not finite counts as missing.

@@ -9,7 +9,7 @@ use super::{
     lanes::{Lanes, angle, with_best_instructions},
     quantity::{Quantity, Reducer},
 };
-use crate::{Options, Output, Positions, Report, Weight, recycle::recycled};
+use crate::{Options, Output, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
 
 /// A bound grows by an eighth with each addition, which covers that addition's rounding. So it
 /// stays a true bound at any valence, with no count beside it: the error is under 2^-22 of it.
@@ -17,6 +17,9 @@ const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.125);
 
 /// A sum of at least this part of its bound is within 2^-16 rad.
 const TRUSTED: f32 = 1.0 / 64.0;
+
+/// A face whose plain bound is this many times its size may leave its vertices in doubt.
+const NEEDLE: f32 = 8.0;
 
 /// Below this bound, products may have lost bits to underflow.
 const LEAST_BOUND: f32 = 1e-33;
@@ -33,10 +36,22 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
 
     const SUMS_RINGS: bool = WEIGHT == AREA;
 
-    #[inline(always)]
-    fn terms(self, triangles: &[[u32; 3]; 4]) -> [[Vec4; 4]; 3] {
+    fn has_needles(self, triangles: &[[u32; 3]; 4]) -> bool {
         let (u, w) = self.0.edges(triangles);
-        let (cross, bound) = (u.cross(w), u.dot(u) + w.dot(w));
+        (u.cross(w).length() * NEEDLE).cmplt(u.dot(u) + w.dot(w)).bitmask().count_ones() > 2
+    }
+
+    #[inline(always)]
+    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Vec4; 4]; 3] {
+        let (u, w) = self.0.edges(triangles);
+        let far = if CAREFUL { self.0.far_edges(triangles) } else { w - u };
+        let (cross, bound) = if CAREFUL {
+            // This pair includes the shortest edge. The bound must not underflow to that of no face.
+            let other = Lanes::select(far.dot(far).cmplt(w.dot(w)), far, w);
+            (u.cross(other), 2.0 * u.length() * far.dot(far).min(w.dot(w)).sqrt() + f32::MIN_POSITIVE)
+        } else {
+            (u.cross(w), u.dot(u) + w.dot(w))
+        };
         if WEIGHT == AREA {
             return [cross.join(bound); 3];
         }
@@ -48,8 +63,8 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             return [unit.join(bound); 3];
         }
         let a = angle(sine, u.dot(w) * shrink);
-        let b = angle(sine, u.dot(u - w) * shrink);
-        let c = angle(sine, w.dot(w - u) * shrink);
+        let b = angle(sine, -u.dot(far) * shrink);
+        let c = angle(sine, w.dot(far) * shrink);
         [(unit * a).join(bound * a), (unit * b).join(bound * b), (unit * c).join(bound * c)]
     }
 
@@ -58,25 +73,28 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         sum * GROWTH + term
     }
 
-    /// Each edge is taken once, for two faces. A ring is too short for its bound to need growth.
+    /// A ring is too short for its bound to need growth.
     #[inline(always)]
-    fn ring_sum(self, centre: u32, head: [u32; 8], tail: impl Iterator<Item = u32>) -> Vec4 {
-        // Padding goes in front, and most of a soup's or a seam's head is padding.
-        let is_short = head[..4] == [centre; 4];
-        let centre = self.0.point(centre);
-        let mut previous = A::edge(centre, self.0.point(head[if is_short { 4 } else { 0 }]));
+    fn ring_sum(self, ring: Ring<'_>) -> Vec4 {
+        let centre = self.0.point(ring.centre);
         // The cross products are summed as z, x, y, which saves a shuffle for each.
-        let (mut turned, mut squares) = (Vec4::ZERO, previous * previous);
-        let mut advance = |neighbour: u32| {
-            let edge = A::edge(centre, self.0.point(neighbour));
-            turned += previous * edge.yzxw() - previous.yzxw() * edge;
-            (squares, previous) = (squares + edge * edge, edge);
+        let [mut turned, mut squares, mut previous] = [Vec4::ZERO; 3];
+        // Two faces take one cross product, since they share an edge.
+        let mut advance = |[shared, next]: [u32; 2]| {
+            let (shared, next) = (A::edge(centre, self.0.point(shared)), A::edge(centre, self.0.point(next)));
+            let across = next - std::mem::replace(&mut previous, next);
+            turned += shared * across.yzxw() - shared.yzxw() * across;
+            squares += shared * shared + next * next;
         };
-        if !is_short {
-            head[1..5].iter().for_each(|&neighbour| advance(neighbour));
+        let [a, b, c, d] = bytemuck::cast(ring.head);
+        // Padding goes in front, and most of a soup's or a seam's head is padding.
+        if [a, b] != [[ring.centre; 2]; 2] {
+            advance(a);
+            advance(b);
         }
-        head[5..].iter().for_each(|&neighbour| advance(neighbour));
-        tail.for_each(advance);
+        advance(c);
+        advance(d);
+        (0..ring.tail_len() / 2).for_each(|pair| advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]));
         turned.yzxw().with_w(2.0 * Vec3A::from_vec4(squares).element_sum())
     }
 }

@@ -1,5 +1,10 @@
 //! The two halves of every sum on the CPU: what is added, and the order in which it is.
 
+use crate::topology::plan::Ring;
+
+/// The most terms of a high valence that are added one after another.
+pub const STRETCH: usize = 16;
+
 /// What is summed at each vertex.
 pub trait Quantity: Copy + Sync {
     type Sum: Copy + Default;
@@ -7,12 +12,23 @@ pub trait Quantity: Copy + Sync {
     /// Whether `ring_sum` is implemented, as a shortcut for the sum of `terms`.
     const SUMS_RINGS: bool = false;
 
+    /// Whether most of four triangles are so thin that their terms should take `CAREFUL`'s extra time.
+    fn has_needles(self, _triangles: &[[u32; 3]; 4]) -> bool {
+        false
+    }
+
     /// For each corner, its term in each of four triangles.
-    fn terms(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3];
+    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3];
 
     fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum;
 
-    fn ring_sum(self, _centre: u32, _head: [u32; 8], _tail: impl Iterator<Item = u32>) -> Self::Sum {
+    /// Adds two sums. Each goes through `add` as a sum, which may account for its rounding.
+    #[inline(always)]
+    fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum {
+        Self::add(first, Self::add(second, Self::Sum::default()))
+    }
+
+    fn ring_sum(self, _ring: Ring<'_>) -> Self::Sum {
         unreachable!("SUMS_RINGS is false")
     }
 }

@@ -32,7 +32,7 @@ impl<A: Access> Quantity for Gradients<'_, A> {
     type Sum = [Vec4; 2];
 
     #[inline(always)]
-    fn terms(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3] {
+    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3] {
         let (first, second) = self.0.edges(triangles);
         let (mut starts, mut steps) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
         for (lane, &[a, b, c]) in triangles.iter().enumerate() {

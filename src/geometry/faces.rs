@@ -181,7 +181,7 @@ impl<'a> Faces<'a> {
         {
             return triangles;
         }
-        let triangles = &mut room.get_or_insert([[0; 3]; BLOCK])[..faces.len()];
+        let triangles = &mut room.get_or_insert_with(|| [[0; 3]; BLOCK])[..faces.len()];
         self.decode(faces, triangles);
         triangles
     }

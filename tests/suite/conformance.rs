@@ -19,6 +19,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         two_sided_sheets_get_the_fallback,
         nearly_cancelling_faces_keep_their_direction,
         fans_of_any_valence,
+        thin_fans_in_a_row,
         non_finite_faces_are_left_out,
         empty_meshes_and_partial_triangles,
         winding_and_fallback,
@@ -27,6 +28,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         the_same_bits_every_time,
         packed_outputs,
         a_chunk_writes_only_its_own_vertices,
+        chunks_of_needles_agree_at_their_border,
         more_workgroups_than_one_dimension_holds,
     ])
 }
@@ -127,6 +129,18 @@ fn fans_of_any_valence(path: Path) {
     let mut stack = tilted(right_triangle(1.9999, 1.0), 0.01);
     stack.indices = [stack.indices.repeat(70_000), [0, 2, 1].repeat(50_000)].concat();
     assert!(!path.checked_with_each_weight(&stack).concat().contains(&[0.0; 3]));
+}
+
+/// As in the caps and cones of a CAD part, where whole blocks of faces are needles.
+fn thin_fans_in_a_row(path: Path) {
+    let (mut mesh, mut random) = (Mesh::default(), fastrand::Rng::with_seed(4));
+    for (number, faces) in (20..700).step_by(13).chain([4000]).enumerate() {
+        let (scale, height) = (10f32.powi(random.i32(-10..10)), random.f32());
+        let mut fan = tilted(Mesh::fan(faces, 1.0, || height), number as f32).moved(|point| point.map(|c| c * scale));
+        fan.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|face| face.rotate_left(number % 3));
+        mesh.append(&fan);
+    }
+    assert!(!path.checked_with_each_weight(&mesh).concat().contains(&[0.0; 3]));
 }
 
 fn non_finite_faces_are_left_out(path: Path) {
@@ -239,8 +253,23 @@ fn packed_outputs(path: Path) {
 
 /// A chunk lists its own vertices first, and keeps the triangles of the whole mesh that touch them.
 fn a_chunk_writes_only_its_own_vertices(path: Path) {
-    let mesh = Mesh::grid(21, 13);
+    let mesh = Mesh::grid(21, 14);
     let whole = path.checked(&mesh, &Options::default());
+    for (vertex, normal) in chunk_normals(path, &mesh) {
+        assert_eq!(bits(&[normal]), bits(&[whole[vertex]]));
+    }
+}
+
+fn chunks_of_needles_agree_at_their_border(path: Path) {
+    let stretched = |[x, y, z]: [f32; 3]| [if x < 8.0 { x } else { 30.0 * x }, y, z];
+    let normals = chunk_normals(path, &tilted(Mesh::grid(21, 90).moved(stretched), 1.0));
+    let border: Vec<_> = normals.iter().filter(|(vertex, _)| vertex % 21 == 10).map(|&(_, normal)| normal).collect();
+    assert_eq!(bits(&border[..90]), bits(&border[90..]));
+}
+
+/// The vertices and normals of a grid of 21 columns, from two chunks that share the middle one.
+fn chunk_normals(path: Path, mesh: &Mesh) -> Vec<(usize, [f32; 3])> {
+    let mut all = Vec::new();
     for columns in [0..=10, 10..=20] {
         let is_own = |vertex: &u32| columns.contains(&(vertex % 21));
         let (own, border): (Vec<u32>, Vec<u32>) = (0..mesh.positions.len() as u32).partition(is_own);
@@ -251,6 +280,7 @@ fn a_chunk_writes_only_its_own_vertices(path: Path) {
             corners.map(|vertex| order.iter().position(|other| other == vertex).unwrap() as u32).collect();
         let mut normals = vec![[f32::NAN; 3]; own.len()];
         assert_eq!(path.run_into(&positions, &indices, &mut normals, &Options::default()).fallbacks, 0);
-        assert!(bits(&normals) == bits(&own.iter().map(|&vertex| whole[vertex as usize]).collect::<Vec<_>>()));
+        all.extend(own.iter().map(|&vertex| vertex as usize).zip(normals));
     }
+    all
 }

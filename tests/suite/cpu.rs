@@ -16,6 +16,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             doubles_of_any_size_give_no_nan,
             unaligned_records_are_read_where_they_lie,
             only_the_normals_of_a_vertex_buffer_change,
+            a_large_vertex_buffer_gets_the_bits_of_packed_normals,
             index_types_and_base_vertex,
             the_bits_do_not_depend_on_the_threads,
             a_polygon_counts_once_at_each_corner,
@@ -59,6 +60,15 @@ fn only_the_normals_of_a_vertex_buffer_change() {
     assert_eq!(slab, triangle([9.0; 3]).chain(triangle([0.0, 0.0, 1.0])).collect::<Vec<_>>());
 }
 
+fn a_large_vertex_buffer_gets_the_bits_of_packed_normals() {
+    let mesh = Mesh::grid(1500, 1500);
+    let mut vertices: Vec<_> = mesh.positions.iter().map(|&position| [position, [9.0; 3]]).collect();
+    let (layout, faces) = (Layout { offset: 0, stride: 24, count: vertices.len() }, mesh.geometry().faces());
+    cpu::normals_in_place(bytemuck::cast_slice_mut(&mut vertices), layout, 12, faces, &Options::default()).unwrap();
+    let expected = normals(&mesh.positions, &mesh.indices).unwrap();
+    assert!(vertices.into_iter().eq(mesh.positions.iter().zip(expected).map(|(&position, normal)| [position, normal])));
+}
+
 fn index_types_and_base_vertex() {
     let mesh = Mesh::grid(20, 20).soup();
     let short: Vec<u16> = mesh.indices.iter().map(|&index| index as u16 + 1000).collect();
@@ -72,6 +82,7 @@ fn the_bits_do_not_depend_on_the_threads() {
     let mut mesh = Mesh::grid(401, 397);
     mesh.append(&Mesh::grid(100, 100).shuffled(1));
     mesh.append(&Mesh::fan(5000, 1.0, || 0.1));
+    mesh.append(&Mesh::fan(171, 1.0, || 0.3).repeated(1000));
     mesh.positions[80_000][0] = f32::NAN;
     for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
         let results = [1, 2, 3, 16].map(|threads| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, Plan, SLICE_VERTICES, welded::Shared};
+use super::{BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, LONGEST_RING, Plan, SLICE_VERTICES, welded::Shared};
 use crate::{
     Error, Faces, Result, Weld, parallel,
     topology::{
@@ -10,9 +10,6 @@ use crate::{
         schedule::{Run, Schedule},
     },
 };
-
-/// A longer ring would pad the tails of its whole slice, so it becomes a list.
-const LONGEST_RING: usize = 24;
 
 /// The rings of one run of vertices.
 #[derive(Default)]

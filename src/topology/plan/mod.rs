@@ -24,6 +24,9 @@ pub(crate) const BLOCK_VERTICES: usize = 128;
 pub(crate) const SLICE_VERTICES: usize = 32;
 const HEAD_ENTRIES: usize = 8;
 
+/// A longer ring would pad the tails of its whole slice, so it becomes a list.
+pub(crate) const LONGEST_RING: usize = 24;
+
 /// A longer list, with its followers, makes its vertex a hub, which a whole workgroup sums.
 pub(crate) const LONGEST_LIST: u32 = 32;
 
@@ -54,9 +57,31 @@ pub struct Plan {
 }
 
 /// How one vertex is described.
+#[derive(Clone, Copy)]
 pub(crate) enum Neighbours<'a> {
-    Ring([u32; HEAD_ENTRIES], std::iter::StepBy<std::slice::Iter<'a, u32>>),
+    Ring(Ring<'a>),
     List(&'a [[u32; 3]]),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ring<'a> {
+    pub centre: u32,
+    pub head: [u32; HEAD_ENTRIES],
+    /// Starts with this ring's first tail entry, and is interleaved with those of its slice.
+    tails: &'a [u32],
+}
+
+impl Ring<'_> {
+    #[inline(always)]
+    pub fn tail_len(&self) -> usize {
+        self.tails.len().div_ceil(SLICE_VERTICES)
+    }
+
+    /// Past the tail's end, this is padding.
+    #[inline(always)]
+    pub fn tail(&self, entry: usize) -> u32 {
+        *self.tails.get(entry * SLICE_VERTICES).unwrap_or(&self.centre)
+    }
 }
 
 impl Plan {
@@ -133,10 +158,8 @@ impl Plan {
             _ => std::array::from_fn(|entry| head[entry]),
         };
         let [start, end] = [0, 1].map(|next| self.tail_starts[place / SLICE_VERTICES + next] as usize);
-        Neighbours::Ring(
-            entries,
-            self.tails[end.min(start + place % SLICE_VERTICES)..end].iter().step_by(SLICE_VERTICES),
-        )
+        let tails = &self.tails[end.min(start + place % SLICE_VERTICES)..end];
+        Neighbours::Ring(Ring { centre: vertex, head: entries, tails })
     }
 
     /// Calls `visit` with each triangle whose first corner counts toward `vertex`.
@@ -144,9 +167,9 @@ impl Plan {
     pub(crate) fn for_each_corner(&self, vertex: u32, mut visit: impl FnMut([u32; 3])) {
         match self.neighbours(vertex) {
             Neighbours::List(triangles) => triangles.iter().copied().for_each(visit),
-            Neighbours::Ring(head, tail) => {
+            Neighbours::Ring(ring) => {
                 let mut previous = vertex;
-                for next in head.into_iter().chain(tail.copied()) {
+                for next in ring.head.into_iter().chain((0..ring.tail_len()).map(|entry| ring.tail(entry))) {
                     if previous != vertex && next != vertex {
                         visit([vertex, previous, next]);
                     }
