@@ -22,25 +22,14 @@ pub(crate) fn fold_chunks<T: Send, R: Default + Send>(
         return chunks.map(|(number, chunk)| work(number, chunk)).fold(R::default(), merge);
     }
     let (helpers, chunks, total) = (chunks.len().min(threads()) - 1, Mutex::new(chunks), Mutex::new(R::default()));
-    with_helpers(helpers, &|| {
+    let take_part = || {
         let next = || locked(&chunks).next();
         let share = std::iter::from_fn(next).map(|(number, chunk)| work(number, chunk)).fold(R::default(), &merge);
         let mut total = locked(&total);
         *total = merge(std::mem::take(&mut total), share);
-    });
+    };
+    alongside(std::iter::repeat_n(&take_part as &(dyn Fn() + Sync), helpers), take_part);
     total.into_inner().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs `work` here and on other threads. This one starts at once, while a sleeping pool can take
-/// as long to wake as a mesh takes to sum.
-fn with_helpers(helpers: usize, work: &(dyn Fn() + Sync)) {
-    #[cfg(feature = "parallel")]
-    rayon::in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| work()));
-        work();
-    });
-    #[cfg(not(feature = "parallel"))]
-    (0..=helpers).for_each(|_| work());
 }
 
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -65,13 +54,14 @@ pub(crate) fn map_ranges<R: Send>(
     results.into_iter().flatten().collect()
 }
 
-/// Runs `here` on this thread while `elsewhere` runs on the others.
-pub(crate) fn alongside<R>(elsewhere: impl FnOnce() + Send, here: impl FnOnce() -> R) -> R {
+/// Runs `here` on this thread while the others take `elsewhere`. This one starts at once, since a
+/// sleeping pool can take as long to wake as a mesh takes to sum.
+pub(crate) fn alongside<R>(elsewhere: impl IntoIterator<Item: FnOnce() + Send>, here: impl FnOnce() -> R) -> R {
     #[cfg(feature = "parallel")]
     return rayon::in_place_scope(|scope| {
-        scope.spawn(|_| elsewhere());
+        elsewhere.into_iter().for_each(|work| scope.spawn(|_| work()));
         here()
     });
     #[cfg(not(feature = "parallel"))]
-    (elsewhere(), here()).1
+    (elsewhere.into_iter().for_each(|work| work()), here()).1
 }

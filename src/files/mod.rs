@@ -116,7 +116,7 @@ impl<'a> Converter<'a> {
         if staged.replaces(source.path) {
             staged.sync()?;
         }
-        shader.summary.warnings.append(&mut relocation.warnings);
+        shader.summary.warnings.extend(relocation.warnings());
         let copies = relocation.stage()?;
         // Windows cannot replace a file that is mapped.
         drop(document);

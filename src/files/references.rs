@@ -1,7 +1,7 @@
 //! Keeps a mesh's references to other files working when it is written to another folder.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Component, Path, PathBuf},
 };
@@ -19,7 +19,7 @@ pub struct Relocation {
     output: PathBuf,
     /// The contents of each copy to make.
     copies: BTreeMap<PathBuf, Bytes<'static>>,
-    pub warnings: Vec<String>,
+    missing: BTreeSet<String>,
 }
 
 impl Relocation {
@@ -28,7 +28,7 @@ impl Relocation {
             std::path::absolute(output).map_err(|error| io_error(format!("write {}", output.display()), &error))?;
         let from = fs::canonicalize(source.folder()).map_err(|error| io_error("read its folder", &error))?;
         let to = resolved(output.parent().unwrap_or(&output));
-        Ok(Self { from, to, output: resolved(&output), copies: BTreeMap::new(), warnings: Vec::new() })
+        Ok(Self { from, to, output: resolved(&output), copies: BTreeMap::new(), missing: BTreeSet::new() })
     }
 
     /// Plans the copies, and returns the new path of each reference that must be rewritten.
@@ -43,9 +43,8 @@ impl Relocation {
         if original == self.output {
             return Err(Error::Unsupported(format!("the output would replace {path:?}, which the mesh refers to")));
         }
-        let warning = format!("{path:?} is missing");
-        if !original.is_file() && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        if !original.is_file() {
+            self.missing.insert(path.into());
         }
         if original == copy || Path::new(path).has_root() || path.contains(':') {
             return Ok(None);
@@ -82,6 +81,10 @@ impl Relocation {
         }
         splicer.finish(library.len());
         Ok(patched)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.missing.iter().map(|path| format!("{path:?} is missing"))
     }
 
     pub fn stage(self) -> Result<Vec<Staged>> {

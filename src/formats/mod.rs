@@ -81,10 +81,6 @@ pub(crate) fn parse<'a>(bytes: &'a [u8], kind: Kind, load: Loader<'_>) -> Result
     })
 }
 
-fn unchanged(bytes: &[u8]) -> Writer<'_> {
-    Box::new(move |out| out.write_all(bytes))
-}
-
 fn file_error(place: impl Display, cause: impl Display) -> Error {
     Error::File { place: place.to_string(), cause: cause.to_string() }
 }

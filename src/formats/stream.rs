@@ -25,10 +25,9 @@ pub fn in_order<T: Send, E>(
     let mut next = make_batch(0);
     for first in (0..count).step_by(batch_len) {
         let made = std::mem::take(&mut next);
-        parallel::alongside(
-            || next = make_batch(first + batch_len),
-            || (first..).zip(made).try_for_each(|(number, piece)| take(number, piece)),
-        )?;
+        parallel::alongside([|| next = make_batch(first + batch_len)], || {
+            (first..).zip(made).try_for_each(|(number, piece)| take(number, piece))
+        })?;
     }
     Ok(())
 }

@@ -175,8 +175,10 @@ impl Document for Tmesh {
         shader.summary.added_vertices += shaded.copies().len() as u64;
         let mut mesh = self.clone();
         if let Some(split) = &shaded.split {
-            mesh.vertices = split.apply(&self.vertices)?;
-            mesh.skin = if self.skin.is_empty() { Vec::new() } else { split.apply(&self.skin)? };
+            split.extend(&mut mesh.vertices);
+            if !mesh.skin.is_empty() {
+                split.extend(&mut mesh.skin);
+            }
             mesh.indices[..split.indices().len()].copy_from_slice(split.indices());
         }
         mesh.vertices.iter_mut().zip(shaded.normals).for_each(|(vertex, normal)| vertex.normal = normal);

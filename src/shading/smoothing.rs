@@ -38,18 +38,15 @@ impl<'a> Smoothed<'a> {
 
     /// Adds the values of the copies to those of the originals.
     pub fn extend<T: Copy>(&self, mut values: Vec<T>) -> Vec<T> {
-        extend(&mut values, self.copies());
+        if let Self::Split(creased) = self {
+            creased.split.extend(&mut values);
+        }
         values
     }
 
     pub fn into_split(self) -> Option<Split> {
         if let Self::Split(creased) = self { Some(creased.split) } else { None }
     }
-}
-
-pub fn extend<T: Copy>(values: &mut Vec<T>, copies: &[u32]) {
-    values.reserve_exact(copies.len());
-    copies.iter().for_each(|&original| values.push(values[original as usize]));
 }
 
 impl Shader<'_> {

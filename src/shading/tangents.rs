@@ -2,10 +2,7 @@
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::{
-    Morphed, Shaded, Shader, Surface, Tangents,
-    smoothing::{Smoothed, extend},
-};
+use super::{Morphed, Shaded, Shader, Surface, Tangents, smoothing::Smoothed};
 use crate::{Geometry, Result, Split, UvOrigin, cpu};
 
 impl Shader<'_> {
@@ -30,11 +27,8 @@ impl Shader<'_> {
         shaded.split = smoothed.into_split();
         if let Some(second) = second {
             let deltas = shaded.targets.iter_mut().map(|deltas| &mut deltas.normals);
-            deltas
-                .chain([&mut shaded.normals])
-                .chain(&mut shaded.outline)
-                .for_each(|values| extend(values, second.copies()));
-            extend(&mut uvs, second.copies());
+            deltas.chain([&mut shaded.normals]).chain(&mut shaded.outline).for_each(|values| second.extend(values));
+            second.extend(&mut uvs);
             shaded.split = Some(shaded.split.take().into_iter().fold(second, |second, first| first.then(second)));
         }
 
@@ -42,7 +36,7 @@ impl Shader<'_> {
             shaded.split.as_ref().map_or((surface.geometry.faces, &[][..]), |split| (split.faces(), split.copies()));
         for (target, deltas) in surface.targets.iter().zip(&mut shaded.targets) {
             let mut positions = target(Morphed::Positions)?;
-            extend(&mut positions, copies);
+            shaded.split.iter().for_each(|split| split.extend(&mut positions));
             let morphed = |(&base, &delta)| (Vec3::from(base) + Vec3::from(delta)).normalize_or_zero().into();
             let normals: Vec<_> = shaded.normals.iter().zip(&deltas.normals).map(morphed).collect();
             let geometry = Geometry::from_views(crate::Positions::new(&positions), faces);

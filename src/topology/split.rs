@@ -46,7 +46,16 @@ impl Split {
     /// If `attribute` does not have one value for each original.
     pub fn apply<T: Clone>(&self, attribute: &[T]) -> Result<Vec<T>> {
         Error::check_length("values to split", self.original_count, attribute.len())?;
-        Ok(self.remap.iter().map(|&original| attribute[original as usize].clone()).collect())
+        let mut values = Vec::with_capacity(self.remap.len());
+        values.extend_from_slice(attribute);
+        self.extend(&mut values);
+        Ok(values)
+    }
+
+    /// Appends the values of the copies to those of the originals.
+    pub(crate) fn extend<T: Clone>(&self, values: &mut Vec<T>) {
+        values.reserve_exact(self.copies().len());
+        self.copies().iter().for_each(|&original| values.push(values[original as usize].clone()));
     }
 
     /// This split, and then a split of its result.

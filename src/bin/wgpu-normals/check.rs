@@ -4,16 +4,13 @@ use anyhow::Result;
 use serde_json::json;
 use wgpu_normals::files;
 
-use crate::{
-    batch,
-    report::{Reporter, size_of_file},
-};
+use crate::{batch, report::Reporter};
 
 pub fn run(inputs: &[PathBuf], is_json: bool) -> Result<bool> {
     let tasks = batch::tasks(inputs, None)?;
-    let (mut reporter, mut done) =
-        (Reporter::new(is_json, tasks.iter().map(|task| size_of_file(&task.input)).sum()), 0);
-    for batch::Task { input, output } in tasks {
+    let sizes = batch::sizes(&tasks);
+    let (mut reporter, mut done) = (Reporter::new(is_json, sizes.iter().sum()), 0);
+    for (batch::Task { input, output }, size) in tasks.into_iter().zip(sizes) {
         match output.and_then(|_| Ok(files::check(&input)?)) {
             Ok(audit) => {
                 let verdict = if audit.is_clean() { "no faults" } else { "faults" };
@@ -33,7 +30,7 @@ pub fn run(inputs: &[PathBuf], is_json: bool) -> Result<bool> {
             }
             Err(error) => reporter.failure(&input, &error),
         }
-        done += size_of_file(&input);
+        done += size;
         reporter.progress(done);
     }
     Ok(reporter.finish(None))

@@ -8,12 +8,7 @@ use wgpu_normals::{
     formats::Summary,
 };
 
-use crate::{
-    args::Args,
-    backend::Backend,
-    batch, preview,
-    report::{Reporter, size_of_file},
-};
+use crate::{args::Args, backend::Backend, batch, preview, report::Reporter};
 
 pub fn run(args: &Args) -> Result<bool> {
     let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
@@ -24,7 +19,7 @@ pub fn run(args: &Args) -> Result<bool> {
     };
     let mut converter = Converter::new(args.settings()).backend(&compute);
 
-    let sizes: Vec<_> = tasks.iter().map(|task| size_of_file(&task.input)).collect();
+    let sizes = batch::sizes(&tasks);
     let (mut reporter, mut done, mut written) = (Reporter::new(args.json, sizes.iter().sum()), 0, Vec::new());
     if args.weld_across {
         converter = converter.weld_across(tasks.iter().map(|task| &task.input))?;

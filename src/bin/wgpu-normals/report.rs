@@ -81,7 +81,3 @@ impl Reporter {
 fn print(text: &str) {
     writeln!(std::io::stdout(), "{text}").ok();
 }
-
-pub fn size_of_file(path: &Path) -> u64 {
-    path.metadata().map_or(0, |metadata| metadata.len())
-}

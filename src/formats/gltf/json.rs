@@ -50,7 +50,7 @@ impl<'a> Node<'a> {
             .map(move |(number, value)| Self { value, pointer: format!("{}/{number}", self.pointer) }))
     }
 
-    /// The members of an object.
+    /// The names of an object's members.
     pub fn keys(&self) -> Result<impl Iterator<Item = &'a str>> {
         let members = self.value.as_object().ok_or_else(|| self.error("expected an object"))?;
         Ok(members.keys().map(String::as_str))

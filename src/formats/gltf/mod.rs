@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use self::builder::Builder;
 use self::{container::Container, json::Node};
-use super::{Bytes, Document, Kind, Loader, Writer, unchanged};
+use super::{Bytes, Document, Kind, Loader, Writer};
 use crate::{
     Result,
     shading::{Shader, Surface},
@@ -98,7 +98,7 @@ impl Document for Gltf<'_> {
             }
         }
         if builder.is_empty() && builder.json == self.json {
-            Ok(unchanged(self.container.bytes))
+            Ok(Box::new(|out| out.write_all(self.container.bytes)))
         } else {
             builder.into_patch_of(self)
         }

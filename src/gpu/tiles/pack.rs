@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::super::split::split;
-use crate::{Error, Faces, Geometry, Positions, Result, topology::adjacency::Groups};
+use crate::{Error, Faces, Geometry, Result, topology::adjacency::Groups};
 
 /// What the buffers hold.
 #[derive(Clone, Copy)]
@@ -25,10 +25,9 @@ pub struct Batch {
     positions: Vec<f32>,
     slots: Vec<u32>,
     indices: Vec<u32>,
+    /// The bytes of the stage's positions and slots that an earlier batch has filled.
+    skipped: [usize; 2],
     index_count: [u32; 1],
-    /// The number of the first vertex in `positions` and `slots`.
-    first_vertex: usize,
-    position_size: usize,
 }
 
 pub struct Packer<'a> {
@@ -69,8 +68,8 @@ impl Capacity {
 impl Batch {
     pub fn parts(&self) -> [(usize, &[u8]); 4] {
         [
-            (self.first_vertex * self.position_size, bytemuck::cast_slice(&self.positions)),
-            (self.first_vertex * 4, bytemuck::cast_slice(&self.slots)),
+            (self.skipped[0], bytemuck::cast_slice(&self.positions)),
+            (self.skipped[1], bytemuck::cast_slice(&self.slots)),
             (0, bytemuck::cast_slice(&self.indices)),
             (0, bytemuck::cast_slice(&self.index_count)),
         ]
@@ -147,7 +146,7 @@ impl<'a> Packer<'a> {
         slots.clear();
         indices.clear();
         let mut push = |vertex: u32, slot: u32| {
-            self.push_position(&self.geometry.positions, vertex, positions);
+            self.push_position(vertex, positions);
             slots.extend(self.leaders.is_some().then_some(slot));
         };
         for place in 0..if is_first { self.capacity.own } else { 0 } {
@@ -163,12 +162,13 @@ impl<'a> Packer<'a> {
             }
         }
         batch.index_count = [batch.indices.len() as u32];
-        (batch.first_vertex, batch.position_size) =
-            (if is_first { 0 } else { self.capacity.own }, self.capacity.position_size);
+        batch.skipped =
+            [self.capacity.position_size, 4].map(|size| if is_first { 0 } else { size * self.capacity.own });
     }
 
     #[inline]
-    fn push_position(&self, positions: &Positions<'_>, vertex: u32, out: &mut Vec<f32>) {
+    fn push_position(&self, vertex: u32, out: &mut Vec<f32>) {
+        let positions = &self.geometry.positions;
         if positions.is_f64 {
             out.extend(split(DVec3::from(positions.get(vertex as usize)) - self.origin));
         } else {
