@@ -3,6 +3,7 @@
 #[path = "../../tests/common/meshes.rs"]
 mod meshes;
 mod seams;
+mod sizes;
 mod startup;
 mod terrain;
 mod timer;
@@ -29,12 +30,15 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    startup::run()?;
+    let own = startup::timed("opening a device", gpu::Gpu::open_blocking)?;
     let timer = Timer::open()?;
+    startup::compile(&timer)?;
+    sizes::run(&timer, &own)?;
     let run = |name: &str, mesh: Mesh| time_mesh(&timer, name, &mesh, &args);
-    for side in [256, 512, 1024, 2048, 4096] {
-        run(&format!("grid {side}"), Mesh::grid(side, side))?;
-    }
+    run("grid 4096", Mesh::grid(4096, 4096))?;
+    run("grid 1500 x 700", Mesh::grid(1500, 700))?;
+    run("CAD soup", Mesh::cylinder(48).soup().repeated(10_000))?;
+    run("fans of 300", Mesh::fan(300, 1.0, || 0.1).repeated(5000))?;
     terrain::run(&timer)?;
     seams::run(&timer)?;
     if let Some(path) = &args.scan {
@@ -58,13 +62,11 @@ fn time_mesh(timer: &Timer, name: &str, mesh: &Mesh, args: &Args) -> Result<()> 
     println!("  {:24}{floor:10.1} us", "floor");
 
     let options = Options::default();
-    let indices = gpu::Indices::u32(&timer.upload(&mesh.indices), 0..mesh.indices.len() as u32);
-    let geometry = gpu::Geometry::new(&timer.upload(&mesh.positions), 0..mesh.positions.len() as u32).indexed(indices);
+    let geometry = timer.geometry(mesh);
     let mut times = String::new();
     let mut measure = |path: &str, build: &dyn Fn(&wgpu::Buffer) -> wgpu_normals::Result<gpu::Job>| -> Result<()> {
         let output = timer.upload(&mesh.positions);
-        let job = build(&output)?;
-        let time = timer.time(|pass| job.record(pass))?;
+        let time = timer.time_job(&build(&output)?)?;
         let error = validate(&mesh.geometry(), &timer.download(&output)?, &options)?.mean_angle;
         println!("  {path:24}{time:10.1} us {:6.2}x the floor, mean error {error:.0e} rad", time / floor);
         times += &format!("{path}\t{time}\n");

@@ -19,7 +19,7 @@ pub fn run(timer: &Timer) -> Result<()> {
         timer.generator.normals(&geometry.planned(&timer.generator.upload_plan(plan)?), &output, &options)
     };
     let plan_of = |mesh: &Mesh| Plan::new(mesh.geometry().faces(), mesh.positions.len());
-    let time = |job: gpu::Job| timer.time(|pass| job.record(pass));
+    let time = |job: gpu::Job| timer.time_job(&job);
     let time_plan = |mesh: Mesh| time(plan_job(&plan_of(&mesh)?, &mesh)?);
     let compare = |name: &str, time: f64, other: &str, other_time: f64| {
         println!("  {name:32}{time:10.1} us {:6.2}x the time of {other}", time / other_time);

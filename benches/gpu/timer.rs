@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result};
 use wgpu::{BufferUsages, util::DeviceExt};
-use wgpu_normals::gpu::Generator;
+use wgpu_normals::gpu::{self, Generator};
+
+use crate::meshes::Mesh;
 
 const COPY: &str = "
 @group(0) @binding(0) var<storage, read> source: array<vec4u>;
@@ -50,6 +52,11 @@ impl Timer {
         })
     }
 
+    pub fn geometry(&self, mesh: &Mesh) -> gpu::Geometry {
+        let indices = gpu::Indices::u32(&self.upload(&mesh.indices), 0..mesh.indices.len() as u32);
+        gpu::Geometry::new(&self.upload(&mesh.positions), 0..mesh.positions.len() as u32).indexed(indices)
+    }
+
     pub fn download<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
         let (sender, receiver) = std::sync::mpsc::channel();
         wgpu::util::DownloadBuffer::read_buffer(&self.device, &self.queue, &buffer.slice(..), move |bytes| {
@@ -88,6 +95,10 @@ impl Timer {
         ticks.sort_unstable();
         let median = ticks.get(ticks.len() / 2).context("no timestamps")?;
         Ok(*median as f64 * f64::from(self.queue.get_timestamp_period()) / 1e3)
+    }
+
+    pub fn time_job(&self, job: &gpu::Job) -> Result<f64> {
+        self.time(|pass| job.record(pass))
     }
 
     /// The time of a copy that reads and writes `bytes` in all.
