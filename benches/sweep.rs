@@ -11,7 +11,7 @@ mod plain;
 use std::{hint::black_box, time::Instant};
 
 use meshes::Mesh;
-use wgpu_normals::{Creased, Faces, Geometry, Layout, Options, Plan, UvOrigin, Weight, Weld, cpu};
+use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan, UvOrigin, Weight, Weld, cpu};
 
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
@@ -136,6 +136,15 @@ fn main() {
             || (model.surfaces_mut().iter_mut().map(|mesh| mesh.positions_mut().len()).sum::<usize>(), model.update());
         let ratio = ratio(|| copies.iter().map(|mesh| plain::normals(mesh, Weight::Area)).collect::<Vec<_>>(), ours);
         eprintln!("a Model of 5000 meshes of 220 triangles: {ratio:.2}");
+    }
+    for side in [8, 33, 129, 1025, 4097].into_iter().filter(|_| matches("heights", &rows)) {
+        let heights: Vec<_> = Mesh::grid(side, side).positions.iter().map(|position| position[1]).collect();
+        let (mut theirs, mut ours) = (vec![glam::Vec3::ZERO; heights.len()], vec![[0.0; 3]; heights.len()]);
+        let ratio = ratio(
+            || plain::of_heights(&heights, side as usize, black_box(&mut theirs)),
+            || cpu::heightfield_into(&Heightfield::new(side, side), &heights, &mut ours, &Options::default()),
+        );
+        eprintln!("a heightfield of {side} x {side}: {ratio:.2}");
     }
     if let Some(path) = std::env::var_os("SCAN") {
         let scan = Mesh::load(path).expect("SCAN should name a mesh file");

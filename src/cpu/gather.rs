@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Output, Plan, Report,
-    topology::plan::{LONGEST_RING, Neighbours},
+    topology::plan::{LONGEST_RING, Neighbours, SLICE_VERTICES},
 };
 
 /// Vertices that are summed and finished together, while their sums are in the nearest cache.
@@ -36,8 +36,12 @@ impl Reducer for Gather<'_> {
         with_best_instructions(
             #[inline(always)]
             || {
+                let mut tails = self.plan.slice_tails(self.first());
                 for (vertex, sum) in self.vertices.clone().zip(sums) {
-                    *sum = match self.plan.neighbours(vertex) {
+                    if (vertex as usize).is_multiple_of(SLICE_VERTICES) {
+                        tails = self.plan.slice_tails(vertex);
+                    }
+                    *sum = match self.plan.neighbours_in(tails, vertex) {
                         Neighbours::Ring(ring) if Q::SUMS_RINGS => quantity.ring_sum(ring),
                         Neighbours::Ring(_) => self.corner_sum(quantity, vertex),
                         Neighbours::List(triangles) => list_sum(quantity, triangles),

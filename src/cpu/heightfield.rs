@@ -1,14 +1,18 @@
 //! The twin of `shaders/heightfield/normals.wgsl`.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec3;
 
-use super::lanes::{Lanes, with_best_instructions};
+use super::lanes::with_best_instructions;
 use crate::{
     Diagonal, Error, Heightfield, Options, Output, Region, Report, Result, Up, heightfield::Window, recycle::recycled,
 };
 
 /// Normals in one piece of work.
 const PIECE_VERTICES: usize = 1 << 16;
+
+/// Rows are done in bands of about this many normals, which stay in the nearest cache.
+const BAND_VERTICES: usize = 1 << 11;
+const LEAST_BAND_ROWS: usize = 4;
 
 /// The type of a stored height: `f32` or `u16`.
 pub trait Height: Copy + Into<f32> + Sync {}
@@ -65,97 +69,123 @@ fn generate<H: Height>(
     }
     let row_len = field.columns as usize;
     let mut output = output.part(rows.start as usize * row_len..rows.end as usize * row_len);
+    let (pitch, band_rows) = (columns.len() + 2, (BAND_VERTICES / columns.len()).max(LEAST_BAND_ROWS) as u32);
     Ok(output.for_runs(PIECE_VERTICES.div_ceil(columns.len()).saturating_mul(row_len), |first, mut output| {
-        let (mut samples, mut normals, mut report) = (recycled!(f32), recycled!([Vec4; 4]), Report::default());
-        normals.resize(columns.len().div_ceil(4), [Vec4::ZERO; 4]);
-        for (row, start) in (rows.start + (first / row_len) as u32..).zip((0..output.len()).step_by(row_len)) {
-            read_rows(field, heights, &Window { columns: columns.clone(), rows: row..row + 1 }, &mut samples);
-            with_best_instructions(
-                #[inline(always)]
-                || row_normals(field, options, &samples, columns.len(), &mut normals, &mut report),
-            );
-            output
-                .part(start + columns.start as usize..start + columns.end as usize)
-                .store(normals.as_flattened().iter().copied());
+        let (mut samples, mut normals, mut fallbacks) = (recycled!(f32), recycled!(f32), 0);
+        let first_row = rows.start + (first / row_len) as u32;
+        let mut left = first_row..first_row + (output.len() / row_len) as u32;
+        while !left.is_empty() {
+            let rows_in_chunk = field.rows - left.start % field.rows;
+            let band = left.start..left.start + band_rows.min(rows_in_chunk).min(left.len() as u32);
+            left.start = band.end;
+            read_samples(field, heights, &Window { columns: columns.clone(), rows: band.clone() }, &mut samples);
+            let stencil = Stencil::new(field, options, &samples, pitch);
+            let [xs, ys, zs] = stencil.normals(&mut normals);
+            for (row, place) in band.zip((0..).step_by(pitch)) {
+                let start = (row - first_row) as usize * row_len + columns.start as usize;
+                let places = place..place + columns.len();
+                let found = xs[places.clone()].iter().zip(&ys[places.clone()]).zip(&zs[places.clone()]).zip(places);
+                output.part(start..start + columns.len()).store(found.map(|(((&x, &y), &z), place)| {
+                    if !x.is_nan() {
+                        return glam::Vec4::new(x, y, z, 0.0);
+                    }
+                    let normal = stencil.careful_normal(place);
+                    fallbacks += u64::from(normal.is_none());
+                    normal.unwrap_or(options.fallback.into()).extend(0.0)
+                }));
+            }
         }
-        report
+        Report { fallbacks, ..Report::default() }
     }))
 }
 
-/// The samples round one row's normals, as three equal rows padded to whole lanes. Those that the
-/// field does not have are NaN.
-fn read_rows<H: Height>(field: &Heightfield, heights: &[H], window: &Window, samples: &mut Vec<f32>) {
+/// The samples of a window within one chunk, and one more all round. Those that the field does not
+/// have are NaN.
+fn read_samples<H: Height>(field: &Heightfield, heights: &[H], window: &Window, samples: &mut Vec<f32>) {
     let [stored_columns, stored_rows] = field.stored_size().map(|size| size as usize);
     let (chunk, row) = ((window.rows.start / field.rows) as usize, (window.rows.start % field.rows) as usize);
     let (column, row) =
         (window.columns.start as usize + usize::from(field.apron.columns[0]), row + usize::from(field.apron.rows[0]));
-    let stored = column.saturating_sub(1)..stored_columns.min(column + window.columns.len() + 1);
+    let (stored, pitch) =
+        (column.saturating_sub(1)..stored_columns.min(column + window.columns.len() + 1), window.columns.len() + 2);
     samples.clear();
-    for (number, row) in (1..).zip([row.wrapping_sub(1), row, row + 1]) {
+    samples.resize(pitch * (window.rows.len() + 2), f32::NAN);
+    for (row, samples) in (row..).map(|below| below.wrapping_sub(1)).zip(samples.chunks_exact_mut(pitch)) {
         if row < stored_rows {
             let start = (field.origin[1] as usize + chunk * stored_rows + row) * field.map_columns() as usize
                 + field.origin[0] as usize;
-            samples.extend((column == 0).then_some(f32::NAN));
-            samples.extend(heights[start..][stored.clone()].iter().map(|&height| height.into()));
-        }
-        samples.resize(number * (window.columns.len().next_multiple_of(4) + 2), f32::NAN);
-    }
-}
-
-#[inline(always)]
-fn row_normals(
-    field: &Heightfield,
-    options: &Options,
-    samples: &[f32],
-    len: usize,
-    normals: &mut [[Vec4; 4]],
-    report: &mut Report,
-) {
-    let pitch = samples.len() / 3;
-    // The main diagonal is the mirror image of the other.
-    let (east, west, mirror) = if field.diagonal == Diagonal::Anti { (2, 0, 1.0) } else { (0, 2, -1.0) };
-    let places = [pitch + 1, pitch + east, east, 1, pitch + west, 2 * pitch + west, 2 * pitch + 1];
-    let sign = options.winding.sign();
-    let factors = -sign * Vec2::from(field.slope_factors()) * Vec2::new(mirror, 1.0);
-    for (first, normals) in (0..len).step_by(4).zip(normals) {
-        let at = |neighbour: usize| Vec4::from_slice(&samples[first + places[neighbour]..][..4]);
-        let [centre, e, ne, n, w, sw, s] = [at(0), at(1), at(2), at(3), at(4), at(5), at(6)];
-        let across = (2.0 * (e - w) + ((ne - n) + (s - sw))) * factors.x;
-        let along = (2.0 * (s - n) + ((e - ne) + (sw - w))) * factors.y;
-        let [x, y, z] = orient(field.up, across, along, Vec4::splat(6.0 * sign));
-        let sum = Lanes { x, y, z };
-        let length = sum.length();
-        *normals = (sum * length.recip()).map(|c| c + 0.0).join(Vec4::ZERO);
-        let is_plain = (length + centre).abs().cmplt(Vec4::INFINITY);
-        if is_plain.all() {
-            continue;
-        }
-        for lane in (0..4).filter(|&lane| !is_plain.test(lane) && first + lane < len) {
-            let (rise, faces) = sum_present_faces(places.map(|place| samples[first + lane + place]));
-            let slope = rise * factors;
-            let sum = Vec3::from(orient(field.up, slope.x, slope.y, faces * sign));
-            let normal = (sum / sum.abs().max_element()).try_normalize();
-            report.fallbacks += u64::from(normal.is_none());
-            normals[lane] = normal.map_or(options.fallback.into(), |normal| normal + 0.0).extend(0.0);
+            let pairs = samples[usize::from(column == 0)..].iter_mut().zip(&heights[start..][stored.clone()]);
+            pairs.for_each(|(sample, &height)| *sample = height.into());
         }
     }
 }
 
-#[inline(always)]
+/// The samples as seen from each vertex's place: itself, and its six neighbours.
+struct Stencil<'a> {
+    views: [&'a [f32]; 7],
+    /// From the rise across and along, and the number of faces, to the sum.
+    factors: [f32; 3],
+    up: Up,
+}
+
+impl<'a> Stencil<'a> {
+    fn new(field: &Heightfield, options: &Options, samples: &'a [f32], pitch: usize) -> Self {
+        // The main diagonal is the mirror image of the other.
+        let (east, west, mirror) = if field.diagonal == Diagonal::Anti { (2, 0, 1.0) } else { (0, 2, -1.0) };
+        let starts = [pitch + 1, pitch + east, east, 1, pitch + west, 2 * pitch + west, 2 * pitch + 1];
+        let (sign, [across, along]) = (options.winding.sign(), field.slope_factors());
+        let views = starts.map(|start| &samples[start..][..samples.len() - 2 * pitch - 2]);
+        Self { views, factors: [-sign * mirror * across, -sign * along, sign], up: field.up }
+    }
+
+    /// The sum of the faces whose heights are all finite: across, along and upward.
+    #[inline(always)]
+    fn sum(&self, [centre, e, ne, n, w, sw, s]: [f32; 7]) -> Vec3 {
+        let face = |across: f32, along: f32| {
+            if (across + along).abs() < f32::INFINITY { Vec3::new(across, along, 1.0) } else { Vec3::ZERO }
+        };
+        let eastern = face(e - centre, s - centre) + face(e - centre, e - ne) + face(ne - n, centre - n);
+        let western = face(centre - w, centre - n) + face(centre - w, sw - w) + face(s - sw, s - centre);
+        (eastern + western) * Vec3::from(self.factors)
+    }
+
+    /// The x, y and z of each place's normal. The x is NaN where it needs `careful_normal`.
+    fn normals<'r>(&self, room: &'r mut Vec<f32>) -> [&'r [f32]; 3] {
+        let len = self.views[0].len();
+        room.resize(3 * len, 0.0);
+        let (across, rest) = room.split_at_mut(len);
+        let (along, upward) = rest.split_at_mut(len);
+        with_best_instructions(
+            #[inline(always)]
+            || self.fill(across, along, upward),
+        );
+        orient(self.up, across, along, upward)
+    }
+
+    /// Written so that the compiler vectorizes it.
+    #[inline(always)]
+    fn fill(&self, across: &mut [f32], along: &mut [f32], upward: &mut [f32]) {
+        let len = across.len();
+        let [a, b, c, d, e, f, g] = self.views;
+        let (a, b, c, d, e, f, g) = (&a[..len], &b[..len], &c[..len], &d[..len], &e[..len], &f[..len], &g[..len]);
+        let (along, upward) = (&mut along[..len], &mut upward[..len]);
+        for i in 0..len {
+            let sum = self.sum([a[i], b[i], c[i], d[i], e[i], f[i], g[i]]);
+            let length = sum.length();
+            let normal = sum * if length < f32::INFINITY { length.recip() } else { f32::NAN };
+            [across[i], along[i], upward[i]] = (normal + 0.0).to_array();
+        }
+    }
+
+    /// For slopes whose squares overflow. `None` where there are no faces.
+    #[cold]
+    fn careful_normal(&self, place: usize) -> Option<Vec3> {
+        let sum = self.sum(self.views.map(|view| view[place]));
+        let sum = Vec3::from(orient(self.up, sum.x, sum.y, sum.z));
+        Some((sum / sum.abs().max_element()).try_normalize()? + 0.0)
+    }
+}
+
 fn orient<T>(up: Up, across: T, along: T, upward: T) -> [T; 3] {
     if up == Up::Y { [across, upward, along] } else { [across, along, upward] }
-}
-
-/// The total rise of the faces whose heights are all finite, and how many they are.
-fn sum_present_faces([centre, e, ne, n, w, sw, s]: [f32; 7]) -> (Vec2, f32) {
-    let rises = [
-        [e - centre, s - centre],
-        [e - centre, e - ne],
-        [ne - n, centre - n],
-        [centre - w, centre - n],
-        [centre - w, sw - w],
-        [s - sw, s - centre],
-    ];
-    let present = rises.into_iter().map(Vec2::from).filter(|rise| rise.is_finite());
-    present.fold((Vec2::ZERO, 0.0), |(total, faces), rise| (total + rise, faces + 1.0))
 }

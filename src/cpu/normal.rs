@@ -86,14 +86,14 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             turned += shared * across.yzxw() - shared.yzxw() * across;
             squares += shared * shared + next * next;
         };
-        let [a, b, c, d] = bytemuck::cast(ring.head);
+        let [a, b, c, d, e, f, g, h] = ring.head;
         // Padding goes in front, and most of a soup's or a seam's head is padding.
-        if [a, b] != [[ring.centre; 2]; 2] {
-            advance(a);
-            advance(b);
+        if f != ring.centre || e != ring.centre {
+            advance([a, b]);
+            advance([c, d]);
+            advance([e, f]);
         }
-        advance(c);
-        advance(d);
+        advance([g, h]);
         (0..ring.tail_len() / 2).for_each(|pair| advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]));
         turned.yzxw().with_w(2.0 * Vec3A::from_vec4(squares).element_sum())
     }

@@ -67,20 +67,18 @@ pub(crate) enum Neighbours<'a> {
 pub(crate) struct Ring<'a> {
     pub centre: u32,
     pub head: [u32; HEAD_ENTRIES],
-    /// Starts with this ring's first tail entry, and is interleaved with those of its slice.
-    tails: &'a [u32],
+    slice_tails: &'a [u32],
 }
 
 impl Ring<'_> {
     #[inline(always)]
     pub fn tail_len(&self) -> usize {
-        self.tails.len().div_ceil(SLICE_VERTICES)
+        self.slice_tails.len() / SLICE_VERTICES
     }
 
-    /// Past the tail's end, this is padding.
     #[inline(always)]
     pub fn tail(&self, entry: usize) -> u32 {
-        *self.tails.get(entry * SLICE_VERTICES).unwrap_or(&self.centre)
+        self.slice_tails[entry * SLICE_VERTICES + self.centre as usize % SLICE_VERTICES]
     }
 }
 
@@ -145,21 +143,28 @@ impl Plan {
 
     #[inline(always)]
     pub(crate) fn neighbours(&self, vertex: u32) -> Neighbours<'_> {
-        let place = vertex as usize;
-        let head = self.head(place);
+        self.neighbours_in(self.slice_tails(vertex), vertex)
+    }
+
+    /// The tails of a vertex's slice.
+    #[inline(always)]
+    pub(crate) fn slice_tails(&self, vertex: u32) -> &[u32] {
+        let [start, end] = [0, 1].map(|next| self.tail_starts[vertex as usize / SLICE_VERTICES + next] as usize);
+        &self.tails[start..end]
+    }
+
+    #[inline(always)]
+    pub(crate) fn neighbours_in<'a>(&'a self, slice_tails: &'a [u32], vertex: u32) -> Neighbours<'a> {
+        let head = self.head(vertex as usize);
         if head[0] == Self::list_marker(self.is_wide) {
             let len = if head[2] == GAP { 0 } else { head[2] };
             return Neighbours::List(&self.lists[head[1] as usize..][..len as usize]);
         }
-        let entries = match *head {
-            [a, b, c, d] => {
-                bytemuck::cast::<_, [i16; 8]>([a, b, c, d]).map(|step| vertex.wrapping_add_signed(step.into()))
-            }
-            _ => std::array::from_fn(|entry| head[entry]),
-        };
-        let [start, end] = [0, 1].map(|next| self.tail_starts[place / SLICE_VERTICES + next] as usize);
-        let tails = &self.tails[end.min(start + place % SLICE_VERTICES)..end];
-        Neighbours::Ring(Ring { centre: vertex, head: entries, tails })
+        let steps: &[i16] = bytemuck::cast_slice(head);
+        let head = std::array::from_fn(|entry| {
+            if self.is_wide { head[entry] } else { vertex.wrapping_add_signed(steps[entry].into()) }
+        });
+        Neighbours::Ring(Ring { centre: vertex, head, slice_tails })
     }
 
     /// Calls `visit` with each triangle whose first corner counts toward `vertex`.
