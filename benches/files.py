@@ -1,5 +1,7 @@
 """Times the whole command line on Linux: beside Open3D on a scan, or beside cp on any files.
 
+Open3D cannot read .tmesh, whose peer is therefore always cp.
+
 python benches/files.py open3d dragon.ply
 python benches/files.py cp huge.ply ...
 """
@@ -89,11 +91,17 @@ def write_forms(scan: str, folder: Path) -> list[Path]:
     }
     chunk, data = json.dumps(document).encode().ljust(1024), points.tobytes() + faces.tobytes()
     glb = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(chunk) + len(data), len(chunk), b"JSON") + chunk
+    facets = np.zeros(len(faces), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+    facets["corners"] = points[faces]
+    vertices = np.pad(points, ((0, 0), (0, 12)))
+    tmesh = struct.pack("<6sHIIB", b"TMESH", 7, len(points), faces.size, 0) + vertices.tobytes() + faces.tobytes()
     forms = {
         "binary.ply": f"ply\nformat binary_little_endian {header}".encode() + points.tobytes() + records.tobytes(),
         "ascii.ply": f"ply\nformat ascii {header}{text('', '3 ', 0)}".encode(),
         "scan.obj": text("v ", "f ", 1).encode(),
         "scan.glb": glb + struct.pack("<I4s", len(data), b"BIN") + data,
+        "scan.stl": struct.pack("<80sI", b"", len(faces)) + facets.tobytes(),
+        "scan.tmesh": tmesh + bytes(4),
     }
     for name, contents in forms.items():
         (folder / name).write_bytes(contents)
@@ -108,7 +116,7 @@ def main(peer: str, *paths: str) -> None:
             print(
                 f"{path.name}: {ours.seconds:.3f} s, {ours.resident / 1e6:.0f} MB, {ours.heap / 1e6:.0f} MB of it heap"
             )
-            if peer == "open3d":
+            if peer == "open3d" and path.suffix != ".tmesh":
                 theirs = run([sys.executable, "-c", OPEN3D, str(path), str(output)], output)
                 # Starting Python and importing Open3D are not held against it.
                 seconds = float(theirs.last_word)
