@@ -19,12 +19,14 @@ pub struct Scatter<'a> {
     run: Run<'a>,
     /// A chunk treats all its blocks alike, so that its border gets the bits that its neighbour's does.
     is_chunk: bool,
+    /// Vertices with one or two faces are left in doubt by any needle among them.
+    is_soup: bool,
 }
 
 impl<'a> Scatter<'a> {
     pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
-        Self { faces: geometry.faces, slots: geometry.slots().0, run, is_chunk }
+        Self { faces: geometry.faces, slots: geometry.slots().0, run, is_chunk, is_soup: geometry.slots().1 > geometry.faces.len() }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
@@ -53,7 +55,7 @@ impl Reducer for Scatter<'_> {
             |_| true,
             |span, triangles, slots| {
                 // The first four are the sample, since looking further ahead would wait for memory.
-                let is_careful = !self.is_chunk && quantity.has_needles(&padded(triangles));
+                let is_careful = !self.is_chunk && (self.is_soup || quantity.has_needles(&padded(triangles)));
                 let is_inside = self.run.contains(span);
                 let adder = Adder { quantity, first: self.first(), is_inside, is_careful };
                 if is_careful && has_hubs(slots) {
