@@ -139,7 +139,6 @@ impl Gpu {
         options.check()?;
         geometry.check()?;
         output.check_for_normals(geometry.written)?;
-        geometry.faces.check(geometry.positions.len())?;
         let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) else {
             return self.or_failure(tiles::scatter(self, &Geometry { weld: None, ..*geometry }, output, options).await);
         };

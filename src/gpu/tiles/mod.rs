@@ -35,7 +35,7 @@ struct Stage {
     normals: wgpu::Buffer,
 }
 
-/// Writes the normals of the first slots: vertices, or weld groups. The indices must be in range.
+/// Writes the normals of the first slots: vertices, or weld groups.
 pub(super) async fn scatter(
     gpu: &Gpu,
     geometry: &Geometry<'_>,
@@ -57,10 +57,10 @@ pub(super) async fn scatter(
     for tile in packer.tiles() {
         let batches = packer.batches(&tile);
         let sweeps: &[&[usize]] = if batches.len() == 1 { &[&[SCALE, ACCUMULATE]] } else { &[&[SCALE], &[ACCUMULATE]] };
-        let work = sweeps.iter().flat_map(|passes| batches.iter().map(move |faces| (faces, passes)));
-        for (number, (faces, passes)) in work.enumerate() {
+        let work = sweeps.iter().flat_map(|passes| batches.iter().map(move |selection| (selection, passes)));
+        for (number, (selection, passes)) in work.enumerate() {
             // The host packs this batch while the device still works on the one before.
-            packer.pack(&tile, faces, number == 0, &mut batch);
+            packer.pack(&tile, selection, number == 0, &mut batch);
             let finished = (number + 1 == sweeps.len() * batches.len()).then(|| tile.clone());
             transfers.swap(0, 1);
             transfers[0].wait(&generator.device, &mut deliver).await?;

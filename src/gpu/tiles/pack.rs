@@ -8,7 +8,11 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::super::split::split;
-use crate::{Error, Faces, Geometry, Result, topology::adjacency::Groups};
+use crate::{
+    Error, Faces, Geometry, Result,
+    geometry::BLOCK,
+    topology::{adjacency::Groups, schedule::Schedule},
+};
 
 /// What the buffers hold.
 #[derive(Clone, Copy)]
@@ -22,12 +26,18 @@ pub struct Capacity {
 /// The bytes for each of the stage's inputs, and where in it they go.
 #[derive(Default)]
 pub struct Batch {
-    positions: Vec<f32>,
+    positions: Vec<[f32; 3]>,
     slots: Vec<u32>,
     indices: Vec<u32>,
     /// The bytes of the stage's positions and slots that an earlier batch has filled.
     skipped: [usize; 2],
     index_count: [u32; 1],
+}
+
+/// The triangles of one batch: whole blocks, and single ones.
+pub struct Selection<'a> {
+    blocks: &'a [u32],
+    faces: &'a [u32],
 }
 
 pub struct Packer<'a> {
@@ -37,7 +47,9 @@ pub struct Packer<'a> {
     slot_count: usize,
     /// Each weld group's least vertex.
     leaders: Option<Vec<u32>>,
-    /// The triangles that touch each tile.
+    /// For each tile, the blocks of triangles that lie wholly in it, which need no ghosts.
+    blocks: Groups<u32>,
+    /// The other triangles that touch each tile.
     faces: Groups<u32>,
     /// One for the whole mesh, so that every tile splits doubles alike.
     origin: DVec3,
@@ -79,20 +91,30 @@ impl Batch {
 impl<'a> Packer<'a> {
     pub fn new(geometry: &Geometry<'a>, capacity: Capacity, slot_count: usize) -> Result<Self> {
         Error::check_limit("triangles", geometry.faces.len() as u64, u32::MAX.into(), "32-bit numbers")?;
-        let (slots, tile_count) = (geometry.slots().0, slot_count.div_ceil(capacity.own));
+        let ((slots, all_slots), tile_count) = (geometry.slots(), slot_count.div_ceil(capacity.own));
+        let schedule = Schedule::new(&slots, all_slots)?;
+        let tile_of = |slot: u32| (slot / capacity.own as u32) as usize;
+        let whole_blocks = if geometry.weld.is_none() && capacity.triangles >= BLOCK { slots.len() / BLOCK } else { 0 };
+        let is_inner = |block: usize, span: &Range<u32>| {
+            block < whole_blocks && span.end as usize <= slot_count && tile_of(span.start) == tile_of(span.end - 1)
+        };
+        let run = schedule.run(0..slot_count);
+        let blocks = Groups::collect(tile_count, |blocks| {
+            let inner = run.blocks().filter(|&(block, span)| is_inner(block, span));
+            inner.for_each(|(block, span)| blocks.push(tile_of(span.start), block as u32));
+        });
         let faces = Groups::collect(tile_count, |faces| {
-            let mut number = 0;
-            slots.for_each(|face| {
-                let tiles @ [a, b, c] = [face[0], face[1], face[2]].map(|slot| (slot / capacity.own as u32) as usize);
-                for (tile, _) in tiles
-                    .into_iter()
-                    .zip([true, b != a, c != a && c != b])
-                    .filter(|&(tile, is_new)| is_new && tile < tile_count)
-                {
-                    faces.push(tile, number);
+            let mut decoded = None;
+            for (block, _) in run.blocks().filter(|&(block, span)| !is_inner(block, span)) {
+                for (face, &[a, b, c]) in (block * BLOCK..).zip(slots.triangles_in(block, &mut decoded)) {
+                    let [a, b, c] = [tile_of(a), tile_of(b), tile_of(c)];
+                    for (tile, is_new) in [(a, true), (b, b != a), (c, c != a && c != b)] {
+                        if is_new && tile < tile_count {
+                            faces.push(tile, face as u32);
+                        }
+                    }
                 }
-                number += 1;
-            });
+            }
         });
         let origin = geometry.positions.rounding_origin();
         Ok(Self {
@@ -101,6 +123,7 @@ impl<'a> Packer<'a> {
             capacity,
             slot_count,
             leaders: geometry.weld.map(|weld| weld.leaders()),
+            blocks,
             faces,
             origin,
         })
@@ -124,23 +147,27 @@ impl<'a> Packer<'a> {
         tile.contains(&slot).then(|| ((slot - tile.start) as u32, self.leader(slot) == vertex))
     }
 
-    /// The numbers of the triangles in each of a tile's batches. There is at least one.
-    pub fn batches(&self, tile: &Range<usize>) -> Vec<&[u32]> {
-        let (mut rest, mut batches) = (self.faces.get(tile.start / self.capacity.own), Vec::new());
+    /// The triangles in each of a tile's batches. There is at least one.
+    pub fn batches(&self, tile: &Range<usize>) -> Vec<Selection<'_>> {
+        let number = tile.start / self.capacity.own;
+        let (mut all_blocks, mut rest, mut batches) = (self.blocks.get(number), self.faces.get(number), Vec::new());
         let is_ghost = |vertex: &u32| self.place(tile, *vertex).is_none_or(|(_, is_own)| !is_own);
-        while !rest.is_empty() || batches.is_empty() {
-            let mut ghosts = 0;
-            let fitting = rest.iter().take(self.capacity.triangles).take_while(|&&face| {
+        while !(all_blocks.is_empty() && rest.is_empty()) || batches.is_empty() {
+            let (blocks, faces);
+            (blocks, all_blocks) = all_blocks.split_at(all_blocks.len().min(self.capacity.triangles / BLOCK));
+            let (mut ghosts, room) = (0, self.capacity.triangles - blocks.len() * BLOCK);
+            let fitting = rest.iter().take(room).take_while(|&&face| {
                 ghosts += self.geometry.faces.triangle(face as usize).into_iter().filter(is_ghost).count();
                 ghosts <= self.capacity.ghosts
             });
-            batches.extend(rest.split_off(..fitting.count()));
+            (faces, rest) = rest.split_at(fitting.count());
+            batches.push(Selection { blocks, faces });
         }
         batches
     }
 
     /// The tile's own vertices go with its first batch, and stay on the device for the others.
-    pub fn pack(&self, tile: &Range<usize>, faces: &[u32], is_first: bool, batch: &mut Batch) {
+    pub fn pack(&self, tile: &Range<usize>, selection: &Selection<'_>, is_first: bool, batch: &mut Batch) {
         let Batch { positions, slots, indices, .. } = batch;
         positions.clear();
         slots.clear();
@@ -152,8 +179,12 @@ impl<'a> Packer<'a> {
         for place in 0..if is_first { self.capacity.own } else { 0 } {
             push(self.leader((tile.start + place).min(tile.end - 1)), place as u32);
         }
-        let mut next_ghost = self.capacity.own as u32;
-        for vertex in faces.iter().flat_map(|&face| self.geometry.faces.triangle(face as usize)) {
+        let (mut next_ghost, mut decoded) = (self.capacity.own as u32, None);
+        for &block in selection.blocks {
+            let vertices = self.geometry.faces.triangles_in(block as usize, &mut decoded).as_flattened();
+            indices.extend(vertices.iter().map(|vertex| vertex - tile.start as u32));
+        }
+        for vertex in selection.faces.iter().flat_map(|&face| self.geometry.faces.triangle(face as usize)) {
             let place = self.place(tile, vertex);
             indices.push(place.filter(|&(_, is_own)| is_own).map_or(next_ghost, |(place, _)| place));
             if place.is_none_or(|(_, is_own)| !is_own) {
@@ -166,13 +197,13 @@ impl<'a> Packer<'a> {
             [self.capacity.position_size, 4].map(|size| if is_first { 0 } else { size * self.capacity.own });
     }
 
-    #[inline]
-    fn push_position(&self, vertex: u32, out: &mut Vec<f32>) {
+    #[inline(always)]
+    fn push_position(&self, vertex: u32, out: &mut Vec<[f32; 3]>) {
         let positions = &self.geometry.positions;
         if positions.is_f64 {
-            out.extend(split(DVec3::from(positions.get(vertex as usize)) - self.origin));
+            out.extend_from_slice(split(DVec3::from(positions.get(vertex as usize)) - self.origin).as_chunks().0);
         } else {
-            out.extend(positions.single(vertex as usize).to_array());
+            out.push(positions.single(vertex as usize).into());
         }
     }
 
