@@ -36,6 +36,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
 
     const SUMS_RINGS: bool = WEIGHT == AREA;
 
+    #[inline(always)]
     fn has_needles(self, triangles: &[[u32; 3]; 4]) -> bool {
         let (u, w) = self.0.edges(triangles);
         (u.cross(w).length() * NEEDLE).cmplt(u.dot(u) + w.dot(w)).bitmask().count_ones() > 2
@@ -115,6 +116,8 @@ pub fn generate(
     }
     let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), output.len());
     sums.resize(len.next_multiple_of(4), Vec4::ZERO);
+    // The padding then raises no doubt.
+    sums[len..].fill(Vec4::X);
     if positions.is_f64 {
         reduce(Doubles(*positions), reducer, &mut sums[..len], options.weight);
     } else {
@@ -122,7 +125,7 @@ pub fn generate(
     }
     let fallbacks = with_best_instructions(
         #[inline(always)]
-        || finish(&mut sums, len, &mut doubts, reducer, options),
+        || finish(&mut sums, &mut doubts, reducer, options),
     );
     let mut report = Report { fallbacks, ..Report::default() };
     if !doubts.is_empty() {
@@ -132,10 +135,10 @@ pub fn generate(
     report
 }
 
-/// Turns the first `len` sums into normals whose fourth lane is zero, and lists the doubtful ones.
+/// Turns the sums into normals whose fourth lane is zero, and lists the doubtful ones.
 /// Returns how many vertices no face touched.
 #[inline(always)]
-fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, reducer: &impl Reducer, options: &Options) -> u64 {
+fn finish(sums: &mut [Vec4], doubts: &mut Vec<u32>, reducer: &impl Reducer, options: &Options) -> u64 {
     let sign = options.winding.sign();
     let mut unused = 0;
     for (number, four) in sums.as_chunks_mut::<4>().0.iter_mut().enumerate() {
@@ -144,11 +147,13 @@ fn finish(sums: &mut [Vec4], len: usize, doubts: &mut Vec<u32>, reducer: &impl R
         let is_in_range = length.cmpge(Vec4::splat(1e-15)) & length.cmple(Vec4::splat(1e15));
         let is_plain = is_in_range & length.cmpge(bound * TRUSTED);
         // Dividing makes a normal along an axis exact, and adding zero turns -0 into +0.
-        let originals = std::mem::replace(four, sum.map(|c| c / (sign * length) + 0.0).join(Vec4::ZERO));
+        let normals = sum.map(|c| c / (sign * length) + 0.0).join(Vec4::ZERO);
         if is_plain.all() {
+            *four = normals;
             continue;
         }
-        for (lane, place) in (4 * number..len).take(4).enumerate().filter(|&(lane, _)| !is_plain.test(lane)) {
+        let originals = std::mem::replace(four, normals);
+        for (lane, place) in (4 * number..).take(4).enumerate().filter(|&(lane, _)| !is_plain.test(lane)) {
             let (sum, bound) = (Vec3A::from_vec4(originals[lane]), originals[lane].w);
             let length = if is_in_range.test(lane) { 0.0 } else { (sum / bound).length() };
             four[lane] = if length >= TRUSTED && bound >= LEAST_BOUND {

@@ -24,6 +24,7 @@ pub struct Scatter<'a> {
 }
 
 impl<'a> Scatter<'a> {
+    #[inline]
     pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
         Self {

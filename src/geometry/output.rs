@@ -114,7 +114,10 @@ impl<'a> Output<'a> {
 
     /// Calls `work` on all cores with the first vertex and the output of each run of `len` vertices.
     pub(crate) fn for_runs(&mut self, len: usize, work: impl Fn(usize, Output<'_>) -> Report + Sync) -> Report {
-        let Self { stride, format, .. } = *self;
+        let Self { stride, format, count, .. } = *self;
+        if (1..=len).contains(&count) {
+            return work(0, Output { bytes: self.bytes, ..*self });
+        }
         let work = |run: usize, bytes: &mut [u8]| {
             work(run * len, Output { count: bytes.len().div_ceil(stride), bytes, stride, format })
         };

@@ -49,9 +49,11 @@ struct Table {
 impl Table {
     fn new(count: usize) -> Self {
         let item_bits = u32::MAX >> (count as u32 | 1).leading_zeros();
-        // A table that fits the cache can afford the room that spares it most collisions.
-        let len = (2 * count).max((8 * count).min(2 * CHUNK)) + 1;
-        Self { cells: vec![0; len].into_iter().map(AtomicU32::new).collect(), item_bits, is_shared: count > CHUNK }
+        Self {
+            cells: vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect(),
+            item_bits,
+            is_shared: count > CHUNK,
+        }
     }
 
     #[inline(always)]
