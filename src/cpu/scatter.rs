@@ -27,13 +27,8 @@ impl<'a> Scatter<'a> {
     #[inline]
     pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
-        Self {
-            faces: geometry.faces,
-            slots: geometry.slots().0,
-            run,
-            is_chunk,
-            is_soup: geometry.slots().1 > geometry.faces.len(),
-        }
+        let (slots, slot_count) = geometry.slots();
+        Self { faces: geometry.faces, slots, run, is_chunk, is_soup: slot_count > geometry.faces.len() }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
