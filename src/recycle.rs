@@ -14,6 +14,7 @@ macro_rules! recycled {
 }
 pub(crate) use recycled;
 
+#[derive(Clone, Debug)]
 pub(crate) struct Recycled<T: 'static> {
     items: Vec<T>,
     store: &'static LocalKey<Cell<Vec<T>>>,
@@ -43,6 +44,14 @@ impl<T> Drop for Recycled<T> {
         }
     }
 }
+
+impl<T: PartialEq> PartialEq for Recycled<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}
+
+impl<T: Eq> Eq for Recycled<T> {}
 
 impl<T> std::ops::Deref for Recycled<T> {
     type Target = Vec<T>;

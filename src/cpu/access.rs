@@ -1,15 +1,35 @@
 //! Edges between positions, whatever their type and stride.
 
 use bytemuck::pod_read_unaligned;
+use fearless_simd::{f32x8, f64x2, f64x4, prelude::*};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::lanes::Lanes;
+use super::lanes::{Eight, Lanes, each_lane};
 use crate::Positions;
 
-/// One to four triangles, with the last repeated to fill the lanes.
-#[inline(always)]
-pub fn padded(triangles: &[[u32; 3]]) -> [[u32; 3]; 4] {
-    std::array::from_fn(|lane| triangles[lane.min(triangles.len() - 1)])
+/// The edges of eight triangles `a`, `b`, `c`.
+#[derive(Clone, Copy)]
+pub struct Edges<S: Simd> {
+    pub ab: Lanes<S>,
+    pub ac: Lanes<S>,
+    pub bc: Lanes<S>,
+}
+
+impl<S: Simd> Edges<S> {
+    /// As `Access::cross`. It takes the shortest edge and another, which keeps needles accurate, and
+    /// its bound is the product of their lengths.
+    #[inline(always)]
+    pub fn cross(self) -> (Lanes<S>, f32x8<S>) {
+        let Self { ab, ac, bc } = self;
+        let (ac_square, bc_square) = (ac.dot(ac), bc.dot(bc));
+        let shorter = Lanes::select(bc_square.simd_lt(ac_square), bc, ac);
+        let (first, second) = (ab.dot(ab), bc_square.min(ac_square));
+        // The mean of two floats' bits is within 6% of the root of their product, and cannot overflow.
+        let mean = f32x8::from_bits((first.to_bits() + second.to_bits()) >> 1);
+        // A face with two corners in one place adds nothing, and leaves no doubt.
+        let shortest = first.min(second);
+        (ab.cross(shorter), shortest.simd_eq(0.0).select(shortest, mean))
+    }
 }
 
 pub trait Access: Copy + Sync {
@@ -20,31 +40,25 @@ pub trait Access: Copy + Sync {
     /// `to - from`. The fourth component is meaningless.
     fn edge(from: Self::Point, to: Self::Point) -> Vec4;
 
-    /// The two edges that leave the first corner of each of four triangles.
-    #[inline(always)]
-    fn edges(self, triangles: &[[u32; 3]; 4]) -> (Lanes, Lanes) {
-        let (mut to_second, mut to_third) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
-        for (lane, &[a, b, c]) in triangles.iter().enumerate() {
-            let first = self.point(a);
-            to_second[lane] = Self::edge(first, self.point(b));
-            to_third[lane] = Self::edge(first, self.point(c));
-        }
-        (Lanes::split(to_second).0, Lanes::split(to_third).0)
-    }
+    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S>;
 
-    /// The edge that faces the first corner of each of four triangles.
+    /// Each triangle's cross product, and a bound that is no shorter and 2^21 times its error.
     #[inline(always)]
-    fn far_edges(self, triangles: &[[u32; 3]; 4]) -> Lanes {
-        let mut edges = [Vec4::ZERO; 4];
-        for (edge, &[_, b, c]) in edges.iter_mut().zip(triangles) {
-            *edge = Self::edge(self.point(b), self.point(c));
-        }
-        Lanes::split(edges).0
+    fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
+        self.edges(simd, triangles).cross()
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Singles<'a>(pub Positions<'a>);
+
+impl Singles<'_> {
+    /// The vector at one corner of each triangle.
+    #[inline(always)]
+    pub fn corners<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>, corner: usize) -> Lanes<S> {
+        Lanes::split(simd, each_lane!(lane => self.point(triangles[lane][corner]))).0
+    }
+}
 
 impl Access for Singles<'_> {
     type Point = Vec4;
@@ -67,22 +81,86 @@ impl Access for Singles<'_> {
     fn edge(from: Vec4, to: Vec4) -> Vec4 {
         to - from
     }
+
+    #[inline(always)]
+    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
+        let a = self.corners(simd, triangles, 0);
+        let b = self.corners(simd, triangles, 1);
+        let c = self.corners(simd, triangles, 2);
+        Edges { ab: b - a, ac: c - a, bc: c - b }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Doubles<'a>(pub Positions<'a>);
+
+/// The x, y and z of four vectors.
+type Wide<S> = [f64x4<S>; 3];
+
+impl<'a> Doubles<'a> {
+    #[inline(always)]
+    fn bytes(self, vertex: u32) -> &'a [u8] {
+        let start = vertex as usize * self.0.stride as usize;
+        &self.0.bytes[start..start + 24]
+    }
+
+    #[inline(always)]
+    fn corners<S: Simd>(self, simd: S, triangles: &[[u32; 3]], corner: usize) -> Wide<S> {
+        let bytes = |lane: usize| self.bytes(triangles[lane][corner]);
+        let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
+        let two = |bytes: &[u8], start: usize| f64x2::load_array(simd, pod_read_unaligned(&bytes[start..start + 16]));
+        let (x, y) = two(a, 0).combine(two(b, 0)).deinterleave(two(c, 0).combine(two(d, 0)));
+        [x, y, two(a, 8).combine(two(b, 8)).unzip_high(two(c, 8).combine(two(d, 8)))]
+    }
+
+    /// The `ab`, `ac` and `bc` of four triangles.
+    #[inline(always)]
+    fn wide_edges<S: Simd>(self, simd: S, triangles: &[[u32; 3]]) -> [Wide<S>; 3] {
+        let [ax, ay, az] = self.corners(simd, triangles, 0);
+        let [bx, by, bz] = self.corners(simd, triangles, 1);
+        let [cx, cy, cz] = self.corners(simd, triangles, 2);
+        [[bx - ax, by - ay, bz - az], [cx - ax, cy - ay, cz - az], [cx - bx, cy - by, cz - bz]]
+    }
+
+    /// The cross products of four triangles, and the size of what cancelled in them.
+    #[inline(always)]
+    fn wide_cross<S: Simd>(self, simd: S, triangles: &[[u32; 3]]) -> (Wide<S>, f64x4<S>) {
+        let [[ux, uy, uz], [wx, wy, wz], _] = self.wide_edges(simd, triangles);
+        let (x, y, z) = (uy * wz, uz * wx, ux * wy);
+        ([x - uz * wy, y - ux * wz, z - uy * wx], x.abs() + y.abs() + z.abs())
+    }
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(low: Wide<S>, high: Wide<S>) -> Lanes<S> {
+    Lanes { x: low[0].narrow(high[0]), y: low[1].narrow(high[1]), z: low[2].narrow(high[2]) }
+}
 
 impl Access for Doubles<'_> {
     type Point = DVec3;
 
     #[inline(always)]
     fn point(self, vertex: u32) -> DVec3 {
-        let start = vertex as usize * self.0.stride as usize;
-        pod_read_unaligned(&self.0.bytes[start..start + 24])
+        pod_read_unaligned(self.bytes(vertex))
     }
 
     #[inline(always)]
     fn edge(from: DVec3, to: DVec3) -> Vec4 {
         (to - from).as_vec3().extend(0.0)
+    }
+
+    #[inline(always)]
+    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
+        let (low, high) = (self.wide_edges(simd, &triangles[..4]), self.wide_edges(simd, &triangles[4..]));
+        Edges { ab: narrow(low[0], high[0]), ac: narrow(low[1], high[1]), bc: narrow(low[2], high[2]) }
+    }
+
+    /// Narrowing the product is quicker than narrowing its edges. Only that rounds to speak of, but
+    /// a face that is collinear to the careful rules must still leave a doubt.
+    #[inline(always)]
+    fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
+        let (low, high) = (self.wide_cross(simd, &triangles[..4]), self.wide_cross(simd, &triangles[4..]));
+        let cross = narrow(low.0, high.0);
+        (cross, cross.size() + low.1.narrow(high.1) * (1.0 / 4096.0))
     }
 }

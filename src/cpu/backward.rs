@@ -1,15 +1,13 @@
 //! Finds corners whose normal points behind their face.
 
-use glam::Vec4;
+use fearless_simd::prelude::*;
 
 use super::{
     access::{Access, Doubles, Singles},
     careful,
-    lanes::{Lanes, with_best_instructions},
+    lanes::{lanes_without, with_simd},
 };
-use crate::{Geometry, Positions, Winding, parallel};
-
-const CHUNK_BLOCKS: usize = 128;
+use crate::{Geometry, Positions, Winding, geometry::PIECE_BLOCKS, parallel};
 
 /// How many corners have a normal that points behind their face.
 pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], winding: Winding) -> u64 {
@@ -18,7 +16,7 @@ pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], wi
         let outward = careful::face_normal(positions, corners) * winding.sign();
         corners.iter().filter(|&&vertex| outward.dot(normals[vertex as usize].into()) < -1e-3).count() as u64
     };
-    let counts = parallel::map_ranges(faces.block_count(), CHUNK_BLOCKS, |blocks| {
+    let counts = parallel::map_ranges(faces.block_count(), PIECE_BLOCKS, |blocks| {
         let (mut count, mut decoded) = (0, None);
         for block in blocks {
             if faces.are_polygons() {
@@ -45,28 +43,15 @@ fn sum_over_suspects(
     triangles: &[[u32; 3]],
     count: impl Fn(&[u32]) -> u64,
 ) -> u64 {
-    let (fours, rest) = triangles.as_chunks::<4>();
+    let (eights, rest) = triangles.as_chunks();
     let mut sum = rest.iter().map(|triangle| count(triangle)).sum();
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            for four @ [a, b, c, d] in fours {
-                let (u, w) = access.edges(four);
-                let (outward, mut is_clear) = (u.cross(w) * Vec4::splat(sign), glam::BVec4A::TRUE);
-                for corner in 0..3 {
-                    let normals = [
-                        normals.point(a[corner]),
-                        normals.point(b[corner]),
-                        normals.point(c[corner]),
-                        normals.point(d[corner]),
-                    ];
-                    is_clear &= outward.dot(Lanes::split(normals).0).cmpgt(Vec4::ZERO);
-                }
-                if !is_clear.all() {
-                    sum += (0..4).filter(|&lane| !is_clear.test(lane)).map(|lane| count(&four[lane])).sum::<u64>();
-                }
-            }
-        },
-    );
+    with_simd!(simd => for eight in eights {
+        let edges = access.edges(simd, eight);
+        let outward = edges.ab.cross(edges.ac) * sign.simd_into(simd);
+        let is_clear = outward.dot(normals.corners(simd, eight, 0)).simd_gt(0.0)
+            & outward.dot(normals.corners(simd, eight, 1)).simd_gt(0.0)
+            & outward.dot(normals.corners(simd, eight, 2)).simd_gt(0.0);
+        sum += lanes_without(is_clear).map(|lane| count(&eight[lane])).sum::<u64>();
+    });
     sum
 }

@@ -1,21 +1,25 @@
 //! The normals of faces.
 
-use glam::{Vec3, Vec4};
+use fearless_simd::prelude::*;
+use glam::Vec3;
 
 use super::{
-    access::{Access, Doubles, Singles, padded},
+    access::{Access, Doubles, Singles},
     careful,
-    lanes::with_best_instructions,
+    lanes::{LANES, lanes_without, padded, with_simd},
+    normal::LEAST_BOUND,
 };
-use crate::{Geometry, Positions, geometry::BLOCK, parallel};
-
-const CHUNK_BLOCKS: usize = 128;
+use crate::{
+    Geometry, Positions,
+    geometry::{BLOCK, PIECE_BLOCKS},
+    parallel,
+};
 
 /// Each face's unit normal, or zero if it has none. The indices must have been checked.
 pub(crate) fn face_normals(geometry: &Geometry<'_>) -> Vec<Vec3> {
     let mut normals = bytemuck::cast_vec(vec![[0f32; 3]; geometry.faces.len()]);
-    parallel::for_chunks(&mut normals, CHUNK_BLOCKS * BLOCK, |chunk, normals| {
-        (chunk * CHUNK_BLOCKS..)
+    parallel::for_chunks(&mut normals, PIECE_BLOCKS * BLOCK, |chunk, normals| {
+        (chunk * PIECE_BLOCKS..)
             .zip(normals.chunks_mut(BLOCK))
             .for_each(|(block, normals)| of_block(geometry, block, normals));
     });
@@ -35,26 +39,15 @@ fn of_block(Geometry { positions, faces, .. }: &Geometry<'_>, block: usize, norm
     }
 }
 
-/// Four at a time in `f32`. Slivers and extreme scales are redone carefully.
+/// In `f32`. Slivers and extreme scales are redone carefully.
 fn triangles(access: impl Access, positions: &Positions<'_>, triangles: &[[u32; 3]], normals: &mut [Vec3]) {
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            for (triangles, normals) in triangles.chunks(4).zip(normals.chunks_mut(4)) {
-                let (u, w) = access.edges(&padded(triangles));
-                let cross = u.cross(w);
-                let length = cross.length();
-                let least = ((u.dot(u) + w.dot(w)) / 128.0).max(Vec4::splat(1e-15));
-                let is_plain = length.cmpge(least) & length.cmple(Vec4::splat(1e15));
-                let units = cross.map(|component| component / length + 0.0).join(Vec4::ZERO);
-                for (lane, (normal, triangle)) in normals.iter_mut().zip(triangles).enumerate() {
-                    *normal = if is_plain.test(lane) {
-                        units[lane].truncate()
-                    } else {
-                        careful::face_normal(positions, triangle)
-                    };
-                }
-            }
-        },
-    );
+    with_simd!(simd => for (triangles, normals) in triangles.chunks(LANES).zip(normals.chunks_mut(LANES)) {
+        let (cross, bound) = access.cross(simd, &padded(triangles));
+        let length = cross.length();
+        normals.iter_mut().zip(cross.unit(length).join(length)).for_each(|(normal, unit)| *normal = unit.truncate());
+        let is_plain = length.simd_ge(bound.max(LEAST_BOUND) / 64.0) & length.simd_lt(f32::INFINITY);
+        for lane in lanes_without(is_plain).filter(|&lane| lane < triangles.len()) {
+            normals[lane] = careful::face_normal(positions, &triangles[lane]);
+        }
+    });
 }

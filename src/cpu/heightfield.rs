@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::lanes::with_best_instructions;
+use super::lanes::with_simd;
 use crate::{
     Diagonal, Error, Heightfield, Options, Output, Region, Report, Result, Up, heightfield::Window, recycle::recycled,
 };
@@ -155,10 +155,7 @@ impl<'a> Stencil<'a> {
         room.resize(3 * len, 0.0);
         let (across, rest) = room.split_at_mut(len);
         let (along, upward) = rest.split_at_mut(len);
-        with_best_instructions(
-            #[inline(always)]
-            || self.fill(across, along, upward),
-        );
+        with_simd!(_ => self.fill(across, along, upward));
         orient(self.up, across, along, upward)
     }
 

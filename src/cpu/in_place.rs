@@ -91,7 +91,8 @@ fn in_waves<T: Element + Sync>(
     Error::check_vertex_count(layout.count)?;
     layout.range("output", size_of::<T>(), vertices.len())?;
     let schedule = &Schedule::new(faces, layout.count)?;
-    let run_len = schedule.run_len(layout.count);
+    let run_len = schedule.summing_run_len(layout.count);
+    // A single run must not ask for the number of threads, which would start them.
     let wave_len =
         if run_len < layout.count { LEAST_WAVE.next_multiple_of(run_len * parallel::threads()) } else { run_len };
     let (mut room, mut report) = (recycled!(f32), Report::default());

@@ -1,56 +1,141 @@
-//! Four vectors at once, one in each SIMD lane.
+//! Eight vectors at once, one in each SIMD lane.
 
 use std::f32::consts::{FRAC_PI_2, PI};
-use std::ops::{Mul, Neg, Sub};
+use std::ops::{Mul, Sub};
 
-use glam::{BVec4A, Mat4, Vec4};
+use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*};
+use glam::Vec4;
+
+pub const LANES: usize = 8;
+
+/// One of something for each lane.
+pub type Eight<T> = [T; LANES];
+
+/// Evaluates an expression with a token for the best instructions. Only inlined code gains, and the
+/// bits stay the same. AVX-512 is left out: it tempts the compiler into gathers, which are slower.
+#[cfg(target_arch = "x86_64")]
+macro_rules! with_simd {
+    ($simd:pat => $work:expr) => {
+        match fearless_simd::Level::new().as_avx2() {
+            Some(avx2) => fearless_simd::Simd::vectorize(
+                avx2,
+                #[inline(always)]
+                || {
+                    let $simd = avx2;
+                    $work
+                },
+            ),
+            None => {
+                let $simd = fearless_simd::Level::baseline().as_sse2().expect("x86-64 includes SSE2");
+                $work
+            }
+        }
+    };
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! with_simd {
+    ($simd:pat => $work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $work)
+    };
+}
+pub(crate) use with_simd;
+
+/// An array of an expression's value for each lane. Unlike `array::from_fn`, it is always inlined.
+macro_rules! each_lane {
+    ($lane:ident => $item:expr $(,)?) => {
+        each_lane!($lane => $item; 0 1 2 3 4 5 6 7)
+    };
+    ($lane:ident => $item:expr; $($number:literal)*) => {
+        [$({ let $lane: usize = $number; $item }),*]
+    };
+}
+pub(crate) use each_lane;
+
+/// One to eight items, with the last repeated to fill the lanes.
+#[inline(always)]
+pub fn padded<T: Copy>(items: &[T]) -> Eight<T> {
+    each_lane!(lane => items[lane.min(items.len() - 1)])
+}
 
 #[derive(Clone, Copy)]
-pub struct Lanes {
-    pub x: Vec4,
-    pub y: Vec4,
-    pub z: Vec4,
+pub struct Lanes<S: Simd> {
+    pub x: f32x8<S>,
+    pub y: f32x8<S>,
+    pub z: f32x8<S>,
+}
+
+/// Transposes the low halves and the high halves, each by themselves.
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let ([ac_front, ac_back], [bd_front, bd_back]) = (zip_halves(a, c), zip_halves(b, d));
+    let ([x, y], [z, w]) = (zip_halves(ac_front, bd_front), zip_halves(ac_back, bd_back));
+    [x, y, z, w]
 }
 
 #[inline(always)]
-fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
-    let matrix = Mat4::from_cols(a, b, c, d).transpose();
-    [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis]
+fn zip_halves<S: Simd>(p: f32x8<S>, q: f32x8<S>) -> [f32x8<S>; 2] {
+    // The compiler does not find these instructions by itself.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = p.simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unpack(avx2: Avx2, p: __m256, q: __m256) -> (__m256, __m256) {
+                (_mm256_unpacklo_ps(p, q), _mm256_unpackhi_ps(p, q))
+            }
+        );
+        let (front, back) = unpack(avx2, p.into(), q.into());
+        return [front.simd_into(p.simd), back.simd_into(p.simd)];
+    }
+    let ((p_low, p_high), (q_low, q_high)) = (p.split(), q.split());
+    [p_low.zip_low(q_low).combine(p_high.zip_low(q_high)), p_low.zip_high(q_low).combine(p_high.zip_high(q_high))]
 }
 
-impl Lanes {
-    /// Splits four vectors into their x, y and z, and their fourth components.
+impl<S: Simd> Lanes<S> {
+    /// Splits eight vectors into their x, y and z, and their fourth components.
     #[inline(always)]
-    pub fn split(vectors: [Vec4; 4]) -> (Self, Vec4) {
-        let [x, y, z, w] = transpose(vectors);
+    pub fn split(simd: S, vectors: Eight<Vec4>) -> (Self, f32x8<S>) {
+        let [a, b, c, d, e, f, g, h] = each_lane!(lane => f32x4::load_array(simd, vectors[lane].into()),
+        );
+        let [x, y, z, w] = transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)]);
         (Self { x, y, z }, w)
     }
 
     /// The inverse of `split`.
     #[inline(always)]
-    pub fn join(self, w: Vec4) -> [Vec4; 4] {
-        transpose([self.x, self.y, self.z, w])
+    pub fn join(self, w: f32x8<S>) -> Eight<Vec4> {
+        let [ae, bf, cg, dh] = transpose([self.x, self.y, self.z, w]);
+        let ((a, e), (b, f), (c, g), (d, h)) = (ae.split(), bf.split(), cg.split(), dh.split());
+        each_lane!(lane => [a, b, c, d, e, f, g, h][lane].to_array().into(),
+        )
     }
 
     #[inline(always)]
-    pub fn map(self, change: impl Fn(Vec4) -> Vec4) -> Self {
-        Self { x: change(self.x), y: change(self.y), z: change(self.z) }
+    pub fn select(mask: mask32x8<S>, chosen: Self, other: Self) -> Self {
+        Self { x: mask.select(chosen.x, other.x), y: mask.select(chosen.y, other.y), z: mask.select(chosen.z, other.z) }
     }
 
     #[inline(always)]
-    pub fn select(mask: BVec4A, chosen: Self, other: Self) -> Self {
-        let select = |chosen, other| Vec4::select(mask, chosen, other);
-        Self { x: select(chosen.x, other.x), y: select(chosen.y, other.y), z: select(chosen.z, other.z) }
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Vec4 {
+    pub fn dot(self, other: Self) -> f32x8<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     #[inline(always)]
-    pub fn length(self) -> Vec4 {
+    pub fn length(self) -> f32x8<S> {
         self.dot(self).sqrt()
+    }
+
+    /// From one to 1.73 times the length, at any scale.
+    #[inline(always)]
+    pub fn size(self) -> f32x8<S> {
+        self.x.abs() + self.y.abs() + self.z.abs()
+    }
+
+    /// Dividing makes a vector along an axis exact, and adding zero turns -0 into +0.
+    #[inline(always)]
+    pub fn unit(self, length: f32x8<S>) -> Self {
+        Self { x: self.x / length + 0.0, y: self.y / length + 0.0, z: self.z / length + 0.0 }
     }
 
     #[inline(always)]
@@ -63,16 +148,16 @@ impl Lanes {
     }
 }
 
-impl Mul<Vec4> for Lanes {
+impl<S: Simd> Mul<f32x8<S>> for Lanes<S> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: Vec4) -> Self {
-        self.map(|component| component * factor)
+    fn mul(self, factor: f32x8<S>) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 }
 
-impl Sub for Lanes {
+impl<S: Simd> Sub for Lanes<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -81,18 +166,20 @@ impl Sub for Lanes {
     }
 }
 
-impl Neg for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        self.map(Neg::neg)
-    }
+/// The lanes in which `mask` is false.
+#[inline(always)]
+pub fn lanes_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
+    let mut left = !(mask.to_bitmask() as u8);
+    std::iter::from_fn(move || {
+        let lane = (left != 0).then(|| left.trailing_zeros() as usize)?;
+        left &= left - 1;
+        Some(lane)
+    })
 }
 
 /// `atan2(y, x)` for `y >= 0`, by the polynomial of Abramowitz and Stegun 4.4.49.
 #[inline(always)]
-pub fn angle(y: Vec4, x: Vec4) -> Vec4 {
+pub fn angle<S: Simd>(y: f32x8<S>, x: f32x8<S>) -> f32x8<S> {
     const SERIES: [f32; 8] = [
         0.002_866_225_7,
         -0.016_165_737,
@@ -105,19 +192,11 @@ pub fn angle(y: Vec4, x: Vec4) -> Vec4 {
     ];
     let run = x.abs();
     let t = y.min(run) / y.max(run);
-    let square = t * t;
-    let shallow = t + t * SERIES.iter().fold(Vec4::ZERO, |sum, &term| (sum + term) * square);
-    let acute = Vec4::select(y.cmpgt(run), FRAC_PI_2 - shallow, shallow);
-    Vec4::select(x.cmplt(Vec4::ZERO), PI - acute, acute)
-}
-
-/// Runs `work` compiled for AVX2 if the processor has it. Only inlined code gains, and the bits
-/// stay the same, since Rust never fuses a multiply with an add.
-#[inline(always)]
-pub fn with_best_instructions<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
-        return fearless_simd::Simd::vectorize(avx2, work);
+    let (square, mut series) = (t * t, f32x8::splat(y.simd, 0.0));
+    for term in SERIES {
+        series = (series + term) * square;
     }
-    work()
+    let shallow = t + t * series;
+    let acute = y.simd_gt(run).select(FRAC_PI_2 - shallow, shallow);
+    x.simd_lt(0.0).select(PI - acute, acute)
 }

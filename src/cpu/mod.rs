@@ -8,6 +8,7 @@ mod careful;
 mod flat;
 mod gather;
 mod heightfield;
+pub(crate) mod hubs;
 mod in_place;
 pub(crate) mod lanes;
 #[cfg(feature = "mikktspace")]

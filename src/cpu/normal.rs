@@ -1,28 +1,26 @@
 //! Normals in plain `f32`, each sum with a bound on its rounding error in the fourth lane.
 //! The few sums that are small against their bound are redone by `careful`.
 
+use fearless_simd::{f32x8, prelude::*};
 use glam::{Vec3A, Vec4, Vec4Swizzles};
 
 use super::{
-    access::{Access, Doubles, Singles},
+    access::{Access, Doubles, Edges, Singles},
     careful,
-    lanes::{Lanes, angle, with_best_instructions},
-    quantity::{Quantity, Reducer},
+    lanes::{Eight, LANES, Lanes, angle, lanes_without, with_simd},
+    quantity::{Quantity, Reducer, SPARE_SUMS},
 };
 use crate::{Options, Output, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
 
 /// A bound grows by an eighth with each addition, which covers that addition's rounding. So it
-/// stays a true bound at any valence, with no count beside it: the error is under 2^-22 of it.
+/// stays a true bound at any valence, with no count beside it: the error is under 2^-21 of it.
 const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.125);
 
 /// A sum of at least this part of its bound is within 2^-16 rad.
-const TRUSTED: f32 = 1.0 / 64.0;
+const TRUSTED: f32 = 1.0 / 32.0;
 
-/// A face whose plain bound is this many times its size may leave its vertices in doubt.
-const NEEDLE: f32 = 8.0;
-
-/// Below this bound, products may have lost bits to underflow.
-const LEAST_BOUND: f32 = 1e-33;
+/// The squares of a sum that is trusted against this do not underflow.
+pub const LEAST_BOUND: f32 = 1e-15;
 
 const AREA: u8 = Weight::Area as u8;
 const ANGLE: u8 = Weight::Angle as u8;
@@ -34,44 +32,39 @@ struct Normal<A, const WEIGHT: u8>(A);
 impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     type Sum = Vec4;
 
+    const TERMS: usize = if WEIGHT == ANGLE { 3 } else { 1 };
     const SUMS_RINGS: bool = WEIGHT == AREA;
 
     #[inline(always)]
-    fn has_needles(self, triangles: &[[u32; 3]; 4]) -> bool {
-        let (u, w) = self.0.edges(triangles);
-        (u.cross(w).length() * NEEDLE).cmplt(u.dot(u) + w.dot(w)).bitmask().count_ones() > 2
-    }
-
-    #[inline(always)]
-    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Vec4; 4]; 3] {
-        let (u, w) = self.0.edges(triangles);
-        let far = if CAREFUL { self.0.far_edges(triangles) } else { w - u };
-        let (cross, bound) = if CAREFUL {
-            // This pair includes the shortest edge. The bound must not underflow to that of no face.
-            let other = Lanes::select(far.dot(far).cmplt(w.dot(w)), far, w);
-            (u.cross(other), 2.0 * u.length() * far.dot(far).min(w.dot(w)).sqrt() + f32::MIN_POSITIVE)
-        } else {
-            (u.cross(w), u.dot(u) + w.dot(w))
-        };
+    fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Vec4>; 3] {
         if WEIGHT == AREA {
+            let (cross, bound) = self.0.cross(simd, triangles);
             return [cross.join(bound); 3];
         }
-        // Dividing by the bound first keeps the squares in range at any scale.
+        let edges @ Edges { ab, ac, bc } = self.0.edges(simd, triangles);
+        let (cross, bound) = edges.cross();
+        // Dividing by the bound first keeps the squares in range.
         let shrink = bound.recip();
         let sine = (cross * shrink).length();
         let (unit, bound) = (cross * shrink * sine.recip(), sine.recip());
         if WEIGHT == EQUAL {
             return [unit.join(bound); 3];
         }
-        let a = angle(sine, u.dot(w) * shrink);
-        let b = angle(sine, -u.dot(far) * shrink);
-        let c = angle(sine, w.dot(far) * shrink);
+        let a = angle(sine, ab.dot(ac) * shrink);
+        let b = angle(sine, -ab.dot(bc) * shrink);
+        let c = angle(sine, ac.dot(bc) * shrink);
         [(unit * a).join(bound * a), (unit * b).join(bound * b), (unit * c).join(bound * c)]
     }
 
+    /// Not `mul_add`, whose separate load makes some processors guess wrong about earlier stores.
     #[inline(always)]
     fn add(sum: Vec4, term: Vec4) -> Vec4 {
         sum * GROWTH + term
+    }
+
+    #[inline(always)]
+    fn merge(first: Vec4, second: Vec4) -> Vec4 {
+        (first + second) * GROWTH
     }
 
     /// A ring is too short for its bound to need growth.
@@ -96,7 +89,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         }
         advance([g, h]);
         (0..ring.tail_len() / 2).for_each(|pair| advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]));
-        turned.yzxw().with_w(2.0 * Vec3A::from_vec4(squares).element_sum())
+        turned.yzxw().with_w(Vec3A::from_vec4(squares).element_sum())
     }
 }
 
@@ -115,58 +108,53 @@ pub fn generate(
         }
     }
     let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), output.len());
-    sums.resize(len.next_multiple_of(4), Vec4::ZERO);
-    // The padding then raises no doubt.
-    sums[len..].fill(Vec4::X);
+    sums.resize(len + SPARE_SUMS, Vec4::ZERO);
     if positions.is_f64 {
-        reduce(Doubles(*positions), reducer, &mut sums[..len], options.weight);
+        reduce(Doubles(*positions), reducer, &mut sums, options.weight);
     } else {
-        reduce(Singles(*positions), reducer, &mut sums[..len], options.weight);
+        reduce(Singles(*positions), reducer, &mut sums, options.weight);
     }
-    let fallbacks = with_best_instructions(
-        #[inline(always)]
-        || finish(&mut sums, &mut doubts, reducer, options),
-    );
+    // The last lanes then raise no doubt.
+    sums[len..][..LANES].fill(Vec4::X);
+    let fallbacks = with_simd!(simd => finish(simd, sums.as_chunks_mut().0, len, &mut doubts, reducer, options));
     let mut report = Report { fallbacks, ..Report::default() };
     if !doubts.is_empty() {
         report = report + careful::redo(positions, reducer, &doubts, &mut sums, options);
     }
-    output.store(sums.iter().copied());
+    output.store_slice(&sums[..len]);
     report
 }
 
 /// Turns the sums into normals whose fourth lane is zero, and lists the doubtful ones.
-/// Returns how many vertices no face touched.
+/// Returns how many vertices got the fallback.
 #[inline(always)]
-fn finish(sums: &mut [Vec4], doubts: &mut Vec<u32>, reducer: &impl Reducer, options: &Options) -> u64 {
-    let sign = options.winding.sign();
-    let mut unused = 0;
-    for (number, four) in sums.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        let (sum, bound) = Lanes::split(*four);
-        let length = sum.length();
-        let is_in_range = length.cmpge(Vec4::splat(1e-15)) & length.cmple(Vec4::splat(1e15));
-        let is_plain = is_in_range & length.cmpge(bound * TRUSTED);
-        // Dividing makes a normal along an axis exact, and adding zero turns -0 into +0.
-        let normals = sum.map(|c| c / (sign * length) + 0.0).join(Vec4::ZERO);
-        if is_plain.all() {
-            *four = normals;
-            continue;
-        }
-        let originals = std::mem::replace(four, normals);
-        for (lane, place) in (4 * number..).take(4).enumerate().filter(|&(lane, _)| !is_plain.test(lane)) {
-            let (sum, bound) = (Vec3A::from_vec4(originals[lane]), originals[lane].w);
-            let length = if is_in_range.test(lane) { 0.0 } else { (sum / bound).length() };
-            four[lane] = if length >= TRUSTED && bound >= LEAST_BOUND {
-                (sum / bound / (sign * length) + 0.0).extend(0.0)
+fn finish<S: Simd>(
+    simd: S,
+    sums: &mut [Eight<Vec4>],
+    len: usize,
+    doubts: &mut Vec<u32>,
+    reducer: &impl Reducer,
+    options: &Options,
+) -> u64 {
+    let (sign, mut fallbacks) = (options.winding.sign(), 0);
+    let (mut next, mut next_bound) = Lanes::split(simd, sums[0]);
+    let mut next_length = next.length();
+    for (number, first) in (0..len).step_by(LANES).enumerate() {
+        // Starting on the next eight now keeps the divider busy.
+        let (sum, bound, length) = (next, next_bound, next_length);
+        (next, next_bound) = Lanes::split(simd, sums[number + 1]);
+        next_length = next.length();
+        let eight = &mut sums[number];
+        *eight = sum.unit(length * sign).join(f32x8::splat(simd, 0.0));
+        let is_trusted = length.simd_ge((bound + LEAST_BOUND) * TRUSTED) & length.simd_lt(f32::INFINITY);
+        for lane in lanes_without(is_trusted) {
+            if bound[lane] == 0.0 && length[lane] == 0.0 {
+                eight[lane] = Vec3A::from(options.fallback).extend(0.0);
+                fallbacks += reducer.sharers(first + lane);
             } else {
-                if bound == 0.0 {
-                    unused += reducer.sharers(place)
-                } else {
-                    doubts.push(place as u32)
-                }
-                Vec3A::from(options.fallback).extend(0.0)
-            };
+                doubts.push((first + lane) as u32);
+            }
         }
     }
-    unused
+    fallbacks
 }

@@ -2,8 +2,23 @@
 
 use std::ops::Range;
 
-use super::{gather, normal, tangent::Inputs};
-use crate::{Dirty, Error, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors, recycle::recycled};
+use super::{gather::Gather, normal, scatter::Scatter, tangent::Inputs};
+use crate::{
+    Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors,
+    recycle::recycled,
+};
+
+/// Vertices whose rings are summed and finished together, while their sums are in the nearest cache.
+const PIECE_VERTICES: usize = 1 << 10;
+
+/// Vertices whose rings are one piece of work for a thread.
+const RUN_VERTICES: usize = 1 << 14;
+
+/// One of the ways to sum a range of a plan's vertices.
+enum Piece<'a> {
+    Faces(Scatter<'a>),
+    Rings(Gather<'a>),
+}
 
 impl Plan {
     /// As [`cpu::normals_into`](super::normals_into), for the plan's triangles. A shorter `output` gets the first normals.
@@ -16,7 +31,7 @@ impl Plan {
         output: impl Into<Output<'a>>,
         options: &Options,
     ) -> Result<Report> {
-        self.gather(positions, &self.meshes, output.into(), options)
+        self.normals_of(positions, &self.meshes, output.into(), options)
     }
 
     /// Rewrites only the `dirty` normals, with the bits that [`normals_into`](Self::normals_into)
@@ -34,10 +49,10 @@ impl Plan {
         dirty.check_plan(self.vertex_count, self.triangle_count)?;
         let mut wanted = recycled!(Range<u32>);
         wanted.extend(dirty.ranges());
-        self.gather(positions, &wanted, output.into(), options)
+        self.normals_of(positions, &wanted, output.into(), options)
     }
 
-    fn gather(
+    fn normals_of(
         &self,
         positions: Positions<'_>,
         wanted: &[Range<u32>],
@@ -47,8 +62,9 @@ impl Plan {
         options.check()?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         output.check_for_normals(output.len().min(self.vertex_count))?;
-        let report = gather::for_pieces(self, wanted, &mut output, &|gather, output| {
-            normal::generate(&positions, gather, output, options)
+        let report = self.for_pieces(positions, wanted, &mut output, &|piece, output| match piece {
+            Piece::Faces(scatter) => normal::generate(&positions, scatter, output, options),
+            Piece::Rings(gather) => normal::generate(&positions, gather, output, options),
         });
         for range in wanted {
             for &[follower, leader] in self.followers_in(range.start..range.end.min(output.len() as u32)) {
@@ -75,6 +91,58 @@ impl Plan {
         Self::check_for_tangents(self.is_welded())?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         inputs.check_with(&output, output.len().min(self.vertex_count))?;
-        Ok(gather::for_pieces(self, &self.meshes, &mut output, &|gather, output| inputs.generate(gather, output)))
+        Ok(self.for_pieces(positions, &self.meshes, &mut output, &|piece, output| match piece {
+            Piece::Faces(scatter) => inputs.generate(scatter, output),
+            Piece::Rings(gather) => inputs.generate(gather, output),
+        }))
     }
+
+    /// Calls `work` for each piece of the `wanted` ranges that the plan and the output cover.
+    fn for_pieces(
+        &self,
+        positions: Positions<'_>,
+        wanted: &[Range<u32>],
+        output: &mut Output<'_>,
+        work: &(dyn Fn(&Piece<'_>, Output<'_>) -> Report + Sync),
+    ) -> Report {
+        let written = output.len();
+        let run_len = match &self.ordered {
+            _ if wanted.iter().map(Range::len).sum::<usize>() <= RUN_VERTICES => written,
+            Some(ordered) => ordered.schedule.summing_run_len(written),
+            None => RUN_VERTICES,
+        };
+        output.for_runs(run_len, |first, mut output| {
+            let (run, mut report) = (first as u32..(first + output.len()) as u32, Report::default());
+            let mut sum = |piece: Piece<'_>, vertices: Range<u32>| {
+                let output = output.part(vertices.start as usize - first..vertices.end as usize - first);
+                report = report + work(&piece, output);
+            };
+            for range in overlaps(wanted, run.clone()).flat_map(|range| overlaps(&self.meshes, range)) {
+                let Some(ordered) = &self.ordered else {
+                    for start in range.clone().step_by(PIECE_VERTICES) {
+                        let vertices = start..range.end.min(start.saturating_add(PIECE_VERTICES as u32));
+                        sum(Piece::Rings(Gather { plan: self, vertices: vertices.clone() }), vertices);
+                    }
+                    continue;
+                };
+                let geometry = Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(written);
+                let (mut part, mut blocks) =
+                    (ordered.schedule.run(range.start as usize..range.end as usize), recycled!(u32));
+                if range != run {
+                    ordered.list_blocks(&range, &mut blocks);
+                    part = part.through(&blocks);
+                }
+                sum(Piece::Faces(Scatter::new(&geometry, part)), range);
+            }
+            report
+        })
+    }
+}
+
+/// The parts of sorted `ranges` that lie in `window`.
+fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    let ranges = ranges[ranges.partition_point(|range| range.end <= window.start)..].iter();
+    ranges
+        .take_while(move |range| range.start < window.end)
+        .map(move |range| range.start.max(window.start)..range.end.min(window.end))
 }

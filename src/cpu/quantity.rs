@@ -1,32 +1,30 @@
 //! The two halves of every sum on the CPU: what is added, and the order in which it is.
 
+use fearless_simd::Simd;
+
+use super::lanes::Eight;
 use crate::topology::plan::Ring;
 
-/// The most terms of a high valence that are added one after another.
-pub const STRETCH: usize = 16;
+/// Sums after those of a run, for terms that no vertex of it takes, or not yet.
+pub const SPARE_SUMS: usize = 36;
 
 /// What is summed at each vertex.
 pub trait Quantity: Copy + Sync {
     type Sum: Copy + Default;
 
+    /// How many different terms a triangle has: one, or one for each corner.
+    const TERMS: usize = 1;
+
     /// Whether `ring_sum` is implemented, as a shortcut for the sum of `terms`.
     const SUMS_RINGS: bool = false;
 
-    /// Whether most of four triangles are so thin that their terms should take `CAREFUL`'s extra time.
-    fn has_needles(self, _triangles: &[[u32; 3]; 4]) -> bool {
-        false
-    }
-
-    /// For each corner, its term in each of four triangles.
-    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3];
+    /// For each corner, its term in each triangle.
+    fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Self::Sum>; 3];
 
     fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum;
 
-    /// Adds two sums. Each goes through `add` as a sum, which may account for its rounding.
-    #[inline(always)]
-    fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum {
-        Self::add(first, Self::add(second, Self::Sum::default()))
-    }
+    /// Adds two sums.
+    fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum;
 
     fn ring_sum(self, _ring: Ring<'_>) -> Self::Sum {
         unreachable!("SUMS_RINGS is false")
@@ -43,7 +41,7 @@ pub trait Reducer {
         1
     }
 
-    /// `sums` holds a zero for each vertex of the run.
+    /// `sums` holds a zero for each vertex of the run, and `SPARE_SUMS` more.
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]);
 
     /// Calls `visit` for the triangles at some vertices, given by their places in the run in

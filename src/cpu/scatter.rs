@@ -2,15 +2,19 @@
 
 use std::ops::Range;
 
-use super::{
-    access::padded,
-    lanes::with_best_instructions,
-    quantity::{Quantity, Reducer, STRETCH},
-};
-use crate::{Faces, Geometry, geometry::BLOCK, recycle::recycled, topology::schedule::Run};
+use fearless_simd::{mask32x8, prelude::*, u32x8};
 
-/// A bit for each corner of four triangles.
-const ALL_CORNERS: u32 = (1 << 12) - 1;
+use super::{
+    hubs::Hubs,
+    lanes::{Eight, LANES, each_lane, padded, with_simd},
+    quantity::{Quantity, Reducer},
+};
+use crate::{
+    Faces, Geometry,
+    geometry::{Block, EMPTY_BLOCK},
+    recycle::recycled,
+    topology::schedule::{Run, Span},
+};
 
 pub struct Scatter<'a> {
     faces: Faces<'a>,
@@ -19,24 +23,21 @@ pub struct Scatter<'a> {
     run: Run<'a>,
     /// A chunk treats all its blocks alike, so that its border gets the bits that its neighbour's does.
     is_chunk: bool,
-    /// Vertices with one or two faces are left in doubt by any needle among them.
-    is_soup: bool,
 }
 
 impl<'a> Scatter<'a> {
     #[inline]
     pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
-        let (slots, slot_count) = geometry.slots();
-        Self { faces: geometry.faces, slots, run, is_chunk, is_soup: slot_count > geometry.faces.len() }
+        Self { faces: geometry.faces, slots: geometry.slots().0, run, is_chunk }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
     #[inline(always)]
     fn for_each_block(
         &self,
-        is_wanted: impl Fn(&Range<u32>) -> bool,
-        mut visit: impl FnMut(&Range<u32>, &[[u32; 3]], &[[u32; 3]]),
+        is_wanted: impl Fn(&Span) -> bool,
+        mut visit: impl FnMut(&Span, &[[u32; 3]], &[[u32; 3]]),
     ) {
         let (mut decoded, mut welded) = (None, None);
         for (block, span) in self.run.blocks().filter(|(_, span)| is_wanted(span)) {
@@ -53,17 +54,21 @@ impl Reducer for Scatter<'_> {
     }
 
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
+        let (run, mut room) = (&self.run.vertices, None);
         self.for_each_block(
             |_| true,
             |span, triangles, slots| {
-                // The first four are the sample, since looking further ahead would wait for memory.
-                let is_careful = !self.is_chunk && (self.is_soup || quantity.has_needles(&padded(triangles)));
-                let is_inside = self.run.contains(span);
-                let adder = Adder { quantity, first: self.first(), is_inside, is_careful };
-                if is_careful && has_hubs(slots) {
-                    adder.add_round_hubs(triangles, slots, sums)
+                let hubs = (span.has_hubs && !self.is_chunk).then(|| Hubs::of(slots));
+                if hubs.is_none() && self.run.contains(span) {
+                    return add(quantity, triangles, slots, run.start, sums);
+                }
+                let [kept, places] = room.get_or_insert_with(|| [EMPTY_BLOCK, EMPTY_BLOCK]);
+                if let Some(hubs) = hubs {
+                    add(quantity, triangles, hubs.divert(run, slots, places), 0, sums);
+                    hubs.collect::<Q>(run, sums);
                 } else {
-                    adder.add(triangles, slots, sums)
+                    let count = keep_touching(run, [triangles, slots], [kept, places]);
+                    add(quantity, &kept[..count], &places[..count], 0, sums);
                 }
             },
         );
@@ -77,107 +82,22 @@ impl Reducer for Scatter<'_> {
         (1..).zip(places).for_each(|(mark, &place)| marks[place as usize] = mark);
         let marks = &marks[..=len];
         let mark = |vertex: u32| marks[(vertex.wrapping_sub(first) as usize).min(len)];
-        let holds_a_place = |span: &Range<u32>| {
-            let next_place = places.get(places.partition_point(|&place| first + place < span.start));
-            next_place.is_some_and(|&place| first + place < span.end)
+        let places_in = |span: &Span| {
+            let rest = &places[places.partition_point(|&place| first + place < span.start)..];
+            &rest[..rest.partition_point(|&place| first + place < span.end)]
         };
-        self.for_each_block(holds_a_place, |_, triangles, slots| {
-            for (triangle, slots @ &[a, b, c]) in triangles.iter().zip(slots) {
-                if mark(a) | mark(b) | mark(c) != 0 {
-                    visit(triangle, slots.map(|slot| (mark(slot) as usize).checked_sub(1)), mark(a.min(b).min(c)) != 0);
-                }
-            }
-        });
-    }
-}
-
-/// Whether a sample of a block shows a vertex with many faces in a row, as in a fan.
-fn has_hubs(slots: &[[u32; 3]]) -> bool {
-    let has = |[a, b, c]: [u32; 3], slot| (a == slot) | (b == slot) | (c == slot);
-    let stretches = slots.as_chunks::<{ 3 * STRETCH }>().0;
-    stretches
-        .iter()
-        .any(|faces| faces[0].iter().any(|&slot| has(faces[STRETCH], slot) && has(faces[STRETCH / 2], slot)))
-}
-
-/// Adds the triangles of one block into sums that start at the slot `first`.
-#[derive(Clone, Copy)]
-struct Adder<Q> {
-    quantity: Q,
-    first: u32,
-    /// Whether every corner has a sum.
-    is_inside: bool,
-    is_careful: bool,
-}
-
-impl<Q: Quantity> Adder<Q> {
-    /// Sums in short stretches, so that rounding does not grow with the valence.
-    #[inline(never)]
-    fn add_round_hubs(self, triangles: &[[u32; 3]], slots: &[[u32; 3]], sums: &mut [Q::Sum]) {
-        let place = |slot: u32| slot.wrapping_sub(self.first) as usize;
-        let mut set_aside = [[Q::Sum::default(); 3]; BLOCK / STRETCH];
-        for ((triangles, slots), aside) in triangles.chunks(STRETCH).zip(slots.chunks(STRETCH)).zip(&mut set_aside) {
-            for (&slot, aside) in slots[0].iter().zip(aside) {
-                sums.get_mut(place(slot)).into_iter().for_each(|sum| std::mem::swap(sum, aside));
-            }
-            self.add(triangles, slots, sums);
-        }
-        // The first may hold the sums of earlier blocks, so it goes through the fewest additions.
-        for (slots, aside) in slots.chunks(STRETCH).zip(&set_aside).rev() {
-            for (&slot, &aside) in slots[0].iter().zip(aside) {
-                sums.get_mut(place(slot)).into_iter().for_each(|sum| *sum = Q::merge(*sum, aside));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add(self, triangles: &[[u32; 3]], slots: &[[u32; 3]], sums: &mut [Q::Sum]) {
-        let ((fours, rest), (slots, rest_slots)) = (triangles.as_chunks(), slots.as_chunks());
-        let add_some = if self.is_careful { Self::add_fours::<false, true> } else { Self::add_fours::<false, false> };
-        let add_all = if self.is_careful { Self::add_fours::<true, true> } else { Self::add_fours::<true, false> };
-        (if self.is_inside { add_all } else { add_some })(self, [fours, slots], ALL_CORNERS, sums);
-        if !rest.is_empty() {
-            add_some(self, [&[padded(rest)], &[padded(rest_slots)]], (1 << (3 * rest.len())) - 1, sums);
-        }
-    }
-
-    /// Adds those of the `wanted` corners whose vertex has a sum. With `INSIDE`, they all have.
-    #[inline(never)]
-    fn add_fours<const INSIDE: bool, const CAREFUL: bool>(
-        self,
-        [fours, slots]: [&[[[u32; 3]; 4]]; 2],
-        wanted: u32,
-        sums: &mut [Q::Sum],
-    ) {
-        let Self { quantity, first, .. } = self;
-        with_best_instructions(
-            #[inline(always)]
-            move || {
-                for (four, slots) in fours.iter().zip(slots) {
-                    let vertices = slots.as_flattened();
-                    let mut ours =
-                        if INSIDE { ALL_CORNERS } else { wanted & corners_within(vertices, first, sums.len() as u32) };
-                    if ours == 0 {
-                        continue;
-                    }
-                    let terms = quantity.terms::<CAREFUL>(four);
-                    let mut add = |vertex: u32, term| {
-                        let sum = &mut sums[(vertex - first) as usize];
-                        *sum = Q::add(*sum, term);
-                    };
-                    if ours == ALL_CORNERS {
-                        for (lane, &[a, b, c]) in slots.iter().enumerate() {
-                            add(a, terms[0][lane]);
-                            add(b, terms[1][lane]);
-                            add(c, terms[2][lane]);
+        self.for_each_block(
+            |span| !places_in(span).is_empty(),
+            |span, triangles, slots| {
+                let mut eights = eights_that_may_hold(slots, first, places_in(span));
+                while eights != 0 {
+                    let start = LANES * eights.trailing_zeros() as usize;
+                    eights &= eights - 1;
+                    for (triangle, slots @ &[a, b, c]) in triangles[start..].iter().zip(&slots[start..]).take(LANES) {
+                        if mark(a) | mark(b) | mark(c) != 0 {
+                            let is_counted = mark(a.min(b).min(c)) != 0;
+                            visit(triangle, slots.map(|slot| (mark(slot) as usize).checked_sub(1)), is_counted);
                         }
-                        continue;
-                    }
-                    let terms: [_; 12] = std::array::from_fn(|corner| terms[corner % 3][corner / 3]);
-                    while ours != 0 {
-                        let corner = ours.trailing_zeros() as usize;
-                        add(vertices[corner], terms[corner]);
-                        ours &= ours - 1;
                     }
                 }
             },
@@ -185,7 +105,94 @@ impl<Q: Quantity> Adder<Q> {
     }
 }
 
+/// A bit for each eight triangles of a block, which is clear if they have none of the `places`.
+#[inline(never)]
+fn eights_that_may_hold(slots: &[[u32; 3]], first: u32, places: &[u32]) -> u32 {
+    /// Searching for more than these is slower than looking at every corner.
+    const MOST_SOUGHT: usize = 24;
+    let mut bits = u32::MAX >> (32 - slots.len().div_ceil(LANES));
+    if places.len() <= MOST_SOUGHT {
+        with_simd!(simd => for (number, eight) in slots.as_chunks::<LANES>().0.iter().enumerate() {
+            let [a, b, c] = places_of(simd, eight, first);
+            let mut found = mask32x8::splat(simd, false);
+            for &place in places {
+                found |= a.simd_eq(place) | b.simd_eq(place) | c.simd_eq(place);
+            }
+            bits ^= u32::from(found.all_false()) << number;
+        });
+    }
+    bits
+}
+
+/// Copies the triangles with a slot in `run`, and their corners' places, and counts them. A corner
+/// outside the run gets a spare sum, so nothing later branches on it.
+#[inline(never)]
+fn keep_touching(run: &Range<u32>, [triangles, slots]: [&[[u32; 3]]; 2], [kept, places]: [&mut Block; 2]) -> usize {
+    let (first, len, mut count) = (run.start, run.end - run.start, 0);
+    with_simd!(simd => for (triangles, slots) in triangles.chunks(LANES).zip(slots.chunks(LANES)) {
+        if let (Some(triangles), Some(slots)) = (triangles.first_chunk::<LANES>(), slots.first_chunk()) {
+            let [a, b, c] = places_of(simd, slots, first);
+            if a.min(b).min(c).simd_ge(len).all_true() {
+                continue;
+            }
+            if a.max(b).max(c).simd_lt(len).all_true() {
+                kept[count..count + LANES].copy_from_slice(triangles);
+                places[count..count + LANES].copy_from_slice(bytemuck::cast_slice([*a, *b, *c].as_flattened()));
+                count += LANES;
+                continue;
+            }
+        }
+        for (triangle, slots) in triangles.iter().zip(slots) {
+            let [a, b, c] = [slots[0].wrapping_sub(first), slots[1].wrapping_sub(first), slots[2].wrapping_sub(first)];
+            (kept[count], places[count]) = (*triangle, [a.min(len), b.min(len + 1), c.min(len + 2)]);
+            count += usize::from(a.min(b).min(c) < len);
+        }
+    });
+    count
+}
+
+/// The 24 corners of eight triangles, counted from `first`.
 #[inline(always)]
-fn corners_within(vertices: &[u32], first: u32, len: u32) -> u32 {
-    (0..).zip(vertices).fold(0, |bits, (corner, vertex)| bits | u32::from(vertex.wrapping_sub(first) < len) << corner)
+fn places_of<S: Simd>(simd: S, slots: &Eight<[u32; 3]>, first: u32) -> [u32x8<S>; 3] {
+    let [a, b, c]: [Eight<u32>; 3] = bytemuck::cast(*slots);
+    [u32x8::load_array(simd, a) - first, u32x8::load_array(simd, b) - first, u32x8::load_array(simd, c) - first]
+}
+
+/// Adds the triangles into sums that start at the slot `first`.
+#[inline(never)]
+fn add<Q: Quantity>(quantity: Q, triangles: &[[u32; 3]], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
+    with_simd!(simd => {
+        let mut terms = [[Q::Sum::default(); LANES]; 8];
+        let batch = terms.len() / Q::TERMS * LANES;
+        for (triangles, slots) in triangles.chunks(batch).zip(slots.chunks(batch)) {
+            find_terms(simd, quantity, triangles, &mut terms);
+            add_terms::<Q>(&terms, slots, first, sums);
+        }
+    });
+}
+
+#[inline(always)]
+fn find_terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, triangles: &[[u32; 3]], terms: &mut [Eight<Q::Sum>]) {
+    let (eights, rest) = triangles.as_chunks();
+    let last = (!rest.is_empty()).then(|| padded(rest));
+    for (number, terms) in terms.chunks_exact_mut(Q::TERMS).take(triangles.len().div_ceil(LANES)).enumerate() {
+        let Some(eight) = eights.get(number).or(last.as_ref()) else { break };
+        terms.copy_from_slice(&quantity.terms(simd, eight)[..Q::TERMS]);
+    }
+}
+
+#[inline(always)]
+fn add_terms<Q: Quantity>(terms: &[Eight<Q::Sum>], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
+    let mut add = |terms: &[Eight<Q::Sum>], lane: usize, slots: [u32; 3]| {
+        for (corner, slot) in slots.into_iter().enumerate() {
+            let sum = &mut sums[slot.wrapping_sub(first) as usize];
+            *sum = Q::add(*sum, terms[corner % Q::TERMS][lane]);
+        }
+    };
+    for (slots, terms) in slots.chunks(LANES).zip(terms.chunks_exact(Q::TERMS)) {
+        match slots.first_chunk::<LANES>() {
+            Some(slots) => _ = each_lane!(lane => add(terms, lane, slots[lane])),
+            None => slots.iter().enumerate().for_each(|(lane, &slots)| add(terms, lane, slots)),
+        }
+    }
 }

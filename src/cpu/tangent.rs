@@ -1,11 +1,12 @@
 //! Tangents from the sums of dP/du and dP/dv, by the rules of `shaders/tangent.wgsl`.
 
+use fearless_simd::{f32x8, prelude::*};
 use glam::{Vec3A, Vec4};
 
 use super::{
-    access::{Access, Doubles, Singles},
-    lanes::{Lanes, with_best_instructions},
-    quantity::{Quantity, Reducer},
+    access::{Access, Doubles, Edges, Singles},
+    lanes::{Eight, LANES, Lanes, each_lane, lanes_without, with_simd},
+    quantity::{Quantity, Reducer, SPARE_SUMS},
 };
 use crate::{Error, Format, Output, Positions, Report, Result, UvOrigin, Vectors, recycle::recycled};
 
@@ -32,39 +33,43 @@ impl<A: Access> Quantity for Gradients<'_, A> {
     type Sum = [Vec4; 2];
 
     #[inline(always)]
-    fn terms<const CAREFUL: bool>(self, triangles: &[[u32; 3]; 4]) -> [[Self::Sum; 4]; 3] {
-        let (first, second) = self.0.edges(triangles);
-        let (mut starts, mut steps) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
-        for (lane, &[a, b, c]) in triangles.iter().enumerate() {
-            let ([au, av], [bu, bv], [cu, cv]) =
-                (self.1.get(a as usize), self.1.get(b as usize), self.1.get(c as usize));
-            starts[lane] = Vec4::new(au, av, au, av);
-            steps[lane] = Vec4::new(bu, bv, cu, cv) - starts[lane];
-        }
-        let (Lanes { x: u, y: v, .. }, _) = Lanes::split(starts);
-        let (Lanes { x: u1, y: v1, z: u2 }, v2) = Lanes::split(steps);
+    fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Self::Sum>; 3] {
+        let Edges { ab, ac, .. } = self.0.edges(simd, triangles);
+        let (mut starts, mut steps) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
+        _ = each_lane!(lane => {
+                let [a, b, c] = triangles[lane];
+                let ([au, av], [bu, bv], [cu, cv]) =
+                    (self.1.get(a as usize), self.1.get(b as usize), self.1.get(c as usize));
+                starts[lane] = Vec4::new(au, av, au, av);
+                steps[lane] = Vec4::new(bu, bv, cu, cv) - starts[lane];
+            },
+        );
+        let (Lanes { x: u, y: v, .. }, _) = Lanes::split(simd, starts);
+        let (Lanes { x: u1, y: v1, z: u2 }, v2) = Lanes::split(simd, steps);
         let determinant = u1 * v2 - u2 * v1;
         let (u_span, v_span) = (u1.abs() + u2.abs(), v1.abs() + v2.abs());
         let rounding = ((u.abs() + 2.0 * u_span) * v_span + (v.abs() + 2.0 * v_span) * u_span) * f32::EPSILON;
         let inverse = determinant.recip();
-        let along_u = first * (v2 * inverse) - second * (v1 * inverse);
-        let along_v = second * (u1 * inverse) - first * (u2 * inverse);
-        let (u_size, v_size) = (size(along_u), size(along_v));
-        let is_kept = determinant.abs().cmpgt(rounding) & (u_size + v_size).cmplt(Vec4::splat(LARGEST_TERM));
-        let keep = |value| Vec4::select(is_kept, value, Vec4::ZERO);
-        let (us, vs) = (along_u.map(keep).join(keep(u_size)), along_v.map(keep).join(keep(v_size)));
-        [[[us[0], vs[0]], [us[1], vs[1]], [us[2], vs[2]], [us[3], vs[3]]]; 3]
+        let along_u = ab * (v2 * inverse) - ac * (v1 * inverse);
+        let along_v = ac * (u1 * inverse) - ab * (u2 * inverse);
+        let (u_size, v_size) = (along_u.size(), along_v.size());
+        let is_kept = determinant.abs().simd_gt(rounding) & (u_size + v_size).simd_lt(LARGEST_TERM);
+        let zero = f32x8::splat(simd, 0.0);
+        let none = Lanes { x: zero, y: zero, z: zero };
+        let us = Lanes::select(is_kept, along_u, none).join(is_kept.select(u_size, zero));
+        let vs = Lanes::select(is_kept, along_v, none).join(is_kept.select(v_size, zero));
+        [each_lane!(lane => [us[lane], vs[lane]]); 3]
     }
 
     #[inline(always)]
     fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum {
-        [sum[0] + term[0], sum[1] + term[1]]
+        Self::merge(sum, term)
     }
-}
 
-#[inline(always)]
-fn size(vectors: Lanes) -> Vec4 {
-    vectors.x.abs() + vectors.y.abs() + vectors.z.abs()
+    #[inline(always)]
+    fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum {
+        [first[0] + second[0], first[1] + second[1]]
+    }
 }
 
 impl Inputs<'_> {
@@ -81,47 +86,41 @@ impl Inputs<'_> {
     /// The tangents of the reducer's run of vertices.
     pub fn generate(&self, reducer: &impl Reducer, mut output: Output<'_>) -> Report {
         let (mut sums, len) = (recycled!([Vec4; 2]), output.len());
-        sums.resize(len.next_multiple_of(4), [Vec4::ZERO; 2]);
+        sums.resize(len + SPARE_SUMS, [Vec4::ZERO; 2]);
         if self.positions.is_f64 {
-            reducer.reduce(Gradients(Doubles(self.positions), self.uvs), &mut sums[..len]);
+            reducer.reduce(Gradients(Doubles(self.positions), self.uvs), &mut sums);
         } else {
-            reducer.reduce(Gradients(Singles(self.positions), self.uvs), &mut sums[..len]);
+            reducer.reduce(Gradients(Singles(self.positions), self.uvs), &mut sums);
         }
         let first = reducer.first() as usize;
-        let fallbacks = with_best_instructions(
-            #[inline(always)]
-            || self.finish(&mut sums, first, first + len),
-        );
+        let fallbacks = with_simd!(simd => self.finish(simd, &mut sums, first, first + len));
         output.store(sums.iter().map(|sum| sum[0]));
         Report { fallbacks, ..Report::default() }
     }
 
     /// Replaces the first of each pair of sums with the tangent. Returns how many are arbitrary.
     #[inline(always)]
-    fn finish(&self, sums: &mut [[Vec4; 2]], start: usize, end: usize) -> u64 {
+    fn finish<S: Simd>(&self, simd: S, sums: &mut [[Vec4; 2]], start: usize, end: usize) -> u64 {
         let (sign, mut fallbacks) = (self.origin.sign(), 0);
-        for (first, four) in (start..).step_by(4).zip(sums.as_chunks_mut::<4>().0) {
-            let normals: [Vec4; 4] =
-                std::array::from_fn(|lane| self.normals.vec3((first + lane).min(end - 1)).extend(0.0));
-            let normal = Lanes::split(normals).0;
-            let (along_u, u_size) = Lanes::split([four[0][0], four[1][0], four[2][0], four[3][0]]);
-            let (along_v, v_size) = Lanes::split([four[0][1], four[1][1], four[2][1], four[3][1]]);
+        for (first, eight) in (start..end).step_by(LANES).zip(sums.as_chunks_mut::<LANES>().0) {
+            let normals = each_lane!(lane => self.normals.vec3((first + lane).min(end - 1)).extend(0.0),
+            );
+            let normal = Lanes::split(simd, normals).0;
+            let (along_u, u_size) = Lanes::split(simd, each_lane!(lane => eight[lane][0]));
+            let (along_v, v_size) = Lanes::split(simd, each_lane!(lane => eight[lane][1]));
             let (along_u, square) = (along_u * u_size.recip(), normal.dot(normal));
             let flat = along_u - normal * (along_u.dot(normal) / square);
             let length = flat.length();
-            let tangent = flat.map(|component| component / length + 0.0);
-            let is_mirrored = normal.cross(tangent).dot(along_v).cmplt(-NOISE * v_size);
-            let tangents = tangent.join(Vec4::select(is_mirrored, Vec4::splat(-sign), Vec4::splat(sign)));
-            let is_plain = length.cmpge(Vec4::splat(0.125)) & (square - 1.0).abs().cmplt(Vec4::splat(0.5));
-            for (lane, sum) in four.iter_mut().enumerate() {
-                sum[0] = if is_plain.test(lane) || first + lane >= end {
-                    tangents[lane]
-                } else {
-                    let (tangent, is_arbitrary) = careful_tangent(Vec3A::from_vec4(normals[lane]), *sum, sign);
-                    fallbacks += u64::from(is_arbitrary);
-                    tangent
-                };
+            let (tangent, signs) = (flat.unit(length), f32x8::splat(simd, sign));
+            let is_mirrored = normal.cross(tangent).dot(along_v).simd_lt(-NOISE * v_size);
+            let mut tangents = tangent.join(is_mirrored.select(-signs, signs));
+            let is_plain = length.simd_ge(0.125) & (square - 1.0).abs().simd_lt(0.5);
+            for lane in lanes_without(is_plain).filter(|lane| first + lane < end) {
+                let is_arbitrary;
+                (tangents[lane], is_arbitrary) = careful_tangent(Vec3A::from_vec4(normals[lane]), eight[lane], sign);
+                fallbacks += u64::from(is_arbitrary);
             }
+            eight.iter_mut().zip(tangents).for_each(|(sum, tangent)| sum[0] = tangent);
         }
         fallbacks
     }

@@ -8,8 +8,12 @@ use crate::{Error, Result};
 /// Faces are read, scheduled and skipped in blocks of this many.
 pub(crate) const BLOCK: usize = 256;
 
+/// Blocks in one piece of work for a thread.
+pub(crate) const PIECE_BLOCKS: usize = 128;
+
 /// Room for a block of triangles.
-type Block = [[u32; 3]; BLOCK];
+pub(crate) type Block = [[u32; 3]; BLOCK];
+pub(crate) const EMPTY_BLOCK: Block = [[0; 3]; BLOCK];
 
 /// The type of an index: `u16` or `u32`. An `i32` is read as the `u32` with the same bits.
 pub trait Index: bytemuck::Pod + sealed::Sealed {}
@@ -181,7 +185,7 @@ impl<'a> Faces<'a> {
         {
             return triangles;
         }
-        let triangles = &mut room.get_or_insert_with(|| [[0; 3]; BLOCK])[..faces.len()];
+        let triangles = &mut room.get_or_insert_with(|| EMPTY_BLOCK)[..faces.len()];
         self.decode(faces, triangles);
         triangles
     }

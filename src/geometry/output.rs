@@ -90,6 +90,20 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// As `store`. Packed floats go four at a time, in three stores.
+    pub(crate) fn store_slice(&mut self, values: &[Vec4]) {
+        if (self.format, self.stride) != (Format::Float32x3, 12) {
+            return self.store(values.iter().copied());
+        }
+        let ((rooms, rest_room), (fours, rest)) = (self.bytes.as_chunks_mut::<48>(), values.as_chunks::<4>());
+        for (room, &[a, b, c, d]) in rooms.iter_mut().zip(fours) {
+            *room = bytemuck::cast([a.with_w(b.x), Vec4::new(b.y, b.z, c.x, c.y), d.xxyz().with_x(c.z)]);
+        }
+        for (room, value) in rest_room.as_chunks_mut::<12>().0.iter_mut().zip(rest) {
+            *room = bytemuck::cast(value.truncate());
+        }
+    }
+
     #[inline(always)]
     fn store_as<T: bytemuck::Pod>(&mut self, values: impl IntoIterator<Item = Vec4>, pack: impl Fn(Vec4) -> T) {
         let store = |(element, value): (&mut [u8], Vec4)| {

@@ -2,7 +2,7 @@ use super::schedule::Run;
 use crate::Faces;
 
 /// Items grouped by a small key, in their original order within each group.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Groups<T> {
     /// Where each group starts, and where the last one ends.
     starts: Vec<usize>,

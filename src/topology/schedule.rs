@@ -7,29 +7,49 @@ use std::ops::Range;
 
 use crate::{
     Faces, Output, Report, Result,
-    cpu::lanes::with_best_instructions,
-    geometry::BLOCK,
+    cpu::{hubs::Hubs, lanes::with_simd},
+    geometry::{BLOCK, Block, PIECE_BLOCKS},
     parallel,
     recycle::{Recycled, recycled},
 };
 
-/// Up to this many blocks, waking other threads costs more than they save.
-const THREADED_BLOCKS: usize = (1 << 15) / BLOCK;
+/// Summing is so quick that up to this many blocks, waking other threads costs more than they save.
+const SUMMED_ALONE: usize = (1 << 17) / BLOCK;
+
+/// Finding a span is quicker still, so a piece of that work is longer.
+const SCANNED_BLOCKS: usize = 2 * SUMMED_ALONE;
 
 /// The sums of this many vertices stay in cache. Shorter runs lose more at their borders.
 const CACHED_VERTICES: usize = 1 << 17;
 
+/// What one pass over a block of faces finds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// The least range that holds its vertices.
+    pub start: u32,
+    pub end: u32,
+    pub has_hubs: bool,
+}
+
 /// A run of vertices, and what is known of the faces that touch it.
 pub struct Run<'a> {
     pub vertices: Range<u32>,
-    spans: &'a [Range<u32>],
+    spans: &'a [Span],
+    /// The only blocks to look at, if they are known.
+    listed: Option<&'a [u32]>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    pub fn through(self, blocks: &'a [u32]) -> Self {
+        Self { listed: Some(blocks), ..self }
+    }
+
     /// The number and the span of each block that may touch the run.
-    pub fn blocks(&self) -> impl Iterator<Item = (usize, &Range<u32>)> {
-        let touches = |span: &Range<u32>| span.start < self.vertices.end && self.vertices.start < span.end;
-        self.spans.iter().enumerate().filter(move |(_, span)| touches(span))
+    pub fn blocks(&self) -> impl Iterator<Item = (usize, &Span)> {
+        let touches = |span: &Span| span.start < self.vertices.end && self.vertices.start < span.end;
+        let numbers = 0..self.listed.map_or(self.spans.len(), <[u32]>::len);
+        let blocks = numbers.map(|number| self.listed.map_or(number, |listed| listed[number] as usize));
+        blocks.map(|block| (block, &self.spans[block])).filter(move |(_, span)| touches(span))
     }
 
     /// A vertex's place in the run.
@@ -39,24 +59,24 @@ impl Run<'_> {
         (place < self.vertices.end - self.vertices.start).then_some(place as usize)
     }
 
-    pub fn contains(&self, span: &Range<u32>) -> bool {
+    pub fn contains(&self, span: &Span) -> bool {
         self.vertices.start <= span.start && span.end <= self.vertices.end
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
-    /// For each block of faces, the least range that holds its vertices.
-    spans: Recycled<Range<u32>>,
+    spans: Recycled<Span>,
 }
 
 impl Schedule {
     /// Also checks the indices against `vertex_count`.
     pub fn new(faces: &Faces<'_>, vertex_count: usize) -> Result<Self> {
-        let mut spans = recycled!(Range<u32>);
-        spans.resize(faces.block_count(), 0..0);
-        parallel::for_chunks(&mut spans, THREADED_BLOCKS, |chunk, spans| {
+        let mut spans = recycled!(Span);
+        spans.resize(faces.block_count(), Span::default());
+        parallel::for_chunks(&mut spans, SCANNED_BLOCKS, |chunk, spans| {
             let mut decoded = None;
-            (chunk * THREADED_BLOCKS..).zip(spans).for_each(|(block, slot)| *slot = span(faces, block, &mut decoded));
+            (chunk * SCANNED_BLOCKS..).zip(spans).for_each(|(block, slot)| *slot = span(faces, block, &mut decoded));
         });
         if spans.iter().any(|span| span.end as usize > vertex_count || span.end == u32::MAX) {
             faces.check(vertex_count)?;
@@ -65,55 +85,64 @@ impl Schedule {
     }
 
     pub fn run(&self, vertices: Range<usize>) -> Run<'_> {
-        Run { vertices: vertices.start as u32..vertices.end as u32, spans: &self.spans }
+        Run { vertices: vertices.start as u32..vertices.end as u32, spans: &self.spans, listed: None }
     }
 
-    /// How many of `vertex_count` vertices each run should own.
+    /// How many of `vertex_count` vertices each run should own: the fewest, down to the cache's size,
+    /// with which not many blocks are visited twice.
     pub fn run_len(&self, vertex_count: usize) -> usize {
-        if self.spans.len() > THREADED_BLOCKS {
-            threaded_run_len(&self.spans, vertex_count)
-        } else {
-            vertex_count.max(1)
+        if self.spans.len() <= PIECE_BLOCKS {
+            return vertex_count.max(1);
         }
+        let len_of = |runs: usize| vertex_count.div_ceil(runs).max(1);
+        let mut runs = parallel::threads();
+        while len_of(runs) > CACHED_VERTICES && self.visits(vertex_count, 2 * runs) < self.spans.len() * 5 / 4 {
+            runs *= 2;
+        }
+        len_of(runs)
+    }
+
+    /// As `run_len`, for work as light as a sum.
+    #[inline]
+    pub fn summing_run_len(&self, vertex_count: usize) -> usize {
+        // A few threads that each read most of the faces gain nothing but room in their caches.
+        let is_futile = |threads: usize| {
+            threads < 4
+                && vertex_count <= CACHED_VERTICES
+                && 4 * self.visits(vertex_count, threads) > 3 * threads * self.spans.len()
+        };
+        let is_alone = self.spans.len() <= SUMMED_ALONE || is_futile(parallel::threads());
+        if is_alone { vertex_count.max(1) } else { self.run_len(vertex_count) }
+    }
+
+    /// How many blocks some equal runs visit in all.
+    fn visits(&self, vertex_count: usize, runs: usize) -> usize {
+        let len = vertex_count.div_ceil(runs).max(1) as u32;
+        // Every run also reads every span, which costs a small part of a visit.
+        let reads = runs * self.spans.len() / 1024;
+        let runs_touched = |span: &Span| (span.end - 1) / len + 1 - span.start.min(span.end - 1) / len;
+        reads + self.spans.iter().map(|span| runs_touched(span) as usize).sum::<usize>()
     }
 
     /// Calls `work` for each run of the output, on all cores.
     pub fn for_runs(&self, mut output: Output<'_>, work: &(dyn Fn(Run<'_>, Output<'_>) -> Report + Sync)) -> Report {
-        output.for_runs(self.run_len(output.len()), |first, output| work(self.run(first..first + output.len()), output))
+        let run_len = self.summing_run_len(output.len());
+        output.for_runs(run_len, |first, output| work(self.run(first..first + output.len()), output))
     }
 }
 
-fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<[[u32; 3]; BLOCK]>) -> Range<u32> {
+fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
     #[inline(always)]
     fn widen(span: (u32, u32), indices: &[u32]) -> (u32, u32) {
         indices.iter().fold(span, |(least, most), &index| (least.min(index), most.max(index)))
     }
-    let mut span = (u32::MAX, 0);
+    let (mut span, mut has_hubs) = ((u32::MAX, 0), false);
     if faces.are_polygons() {
         faces.for_each_in(block, |corners| span = widen(span, corners));
     } else {
-        let indices = faces.triangles_in(block, decoded).as_flattened();
-        span = with_best_instructions(
-            #[inline(always)]
-            || widen(span, indices),
-        );
+        let triangles = faces.triangles_in(block, decoded);
+        span = with_simd!(_ => widen(span, triangles.as_flattened()));
+        has_hubs = Hubs::are_in(triangles);
     }
-    span.0..span.1.saturating_add(1)
-}
-
-/// The shortest runs, down to the cache's size, that do not visit many blocks twice.
-fn threaded_run_len(spans: &[Range<u32>], vertex_count: usize) -> usize {
-    let len_of = |runs: usize| vertex_count.div_ceil(runs).max(1);
-    let visits = |runs: usize| -> usize {
-        let len = len_of(runs) as u32;
-        // Every run also reads every span, which costs a small part of a visit.
-        let reads = runs * spans.len() / 1024;
-        let runs_touched = |span: &Range<u32>| (span.end - 1) / len + 1 - span.start.min(span.end - 1) / len;
-        reads + spans.iter().map(|span| runs_touched(span) as usize).sum::<usize>()
-    };
-    let mut runs = parallel::threads();
-    while len_of(runs) > CACHED_VERTICES && visits(2 * runs) < spans.len() * 5 / 4 {
-        runs *= 2;
-    }
-    len_of(runs)
+    Span { start: span.0, end: span.1.saturating_add(1), has_hubs }
 }

@@ -81,6 +81,9 @@ fn needles(path: Path) {
         }
     }
     assert!(!path.checked_with_each_weight(&mesh).concat().contains(&[0.0; 3]));
+    let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
+    let (normals, _) = path.run(&doubles, &mesh.indices, &Options::default());
+    assert_eq!(oracle::check(&mesh.geometry(), &Options::default(), &normals), doubles.len());
 }
 
 fn collinear_faces_spoil_no_neighbour(path: Path) {

@@ -33,19 +33,19 @@ fn unaligned_records_are_read_where_they_lie() {
         (bytes, Layout { offset: gap, stride: gap + size_of::<T>(), count: items.len() })
     }
     let mesh = Mesh::grid(150, 140);
-    let expected = spread(&normals(&mesh.positions, &mesh.indices).unwrap(), 5).0;
-    let (singles, single_layout) = spread(&mesh.positions, 3);
-    let (doubles, double_layout) =
-        spread(&mesh.positions.iter().map(|point| point.map(f64::from)).collect::<Vec<_>>(), 1);
+    let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
+    let ((single_bytes, single_layout), (double_bytes, double_layout)) =
+        (spread(&mesh.positions, 3), spread(&doubles, 1));
     let (indices, index_layout) = spread(mesh.triangles(), 1);
     let faces = Faces::strided::<u32>(&indices, index_layout).unwrap();
-    for positions in
-        [Positions::strided::<f32>(&singles, single_layout), Positions::strided::<f64>(&doubles, double_layout)]
-    {
+    for (positions, packed) in [
+        (Positions::strided::<f32>(&single_bytes, single_layout), mesh.geometry()),
+        (Positions::strided::<f64>(&double_bytes, double_layout), Geometry::new(&doubles, &mesh.indices)),
+    ] {
         let (mut bytes, layout) = spread(&mesh.positions, 5);
         let output = Output::strided(&mut bytes, layout, Format::Float32x3).unwrap();
         cpu::normals_into(&Geometry::from_views(positions.unwrap(), faces), output, &Options::default()).unwrap();
-        assert!(bytes == expected);
+        assert!(bytes == spread(&cpu::normals(&packed, &Options::default()).unwrap(), 5).0);
     }
 }
 

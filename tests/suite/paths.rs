@@ -18,6 +18,8 @@ pub enum Path {
     Scatter,
     GpuSlices,
     CpuPlan,
+    /// A plan that the CPU cannot scatter, since it has a weld.
+    CpuRings,
     GpuPlan,
 }
 
@@ -25,7 +27,7 @@ type PathTest = (&'static str, fn(Path));
 
 /// Each test once for each path.
 pub fn on_every_path<const N: usize>(tests: [PathTest; N]) -> Vec<Trial> {
-    on_paths(&[Path::Cpu, Path::Scatter, Path::GpuSlices, Path::CpuPlan, Path::GpuPlan], tests)
+    on_paths(&[Path::Cpu, Path::Scatter, Path::GpuSlices, Path::CpuPlan, Path::CpuRings, Path::GpuPlan], tests)
 }
 
 pub fn on_paths<const N: usize>(paths: &[Path], tests: [PathTest; N]) -> Vec<Trial> {
@@ -37,7 +39,7 @@ pub fn on_paths<const N: usize>(paths: &[Path], tests: [PathTest; N]) -> Vec<Tri
 
 impl Path {
     fn needs_adapter(self) -> bool {
-        !matches!(self, Self::Cpu | Self::CpuPlan)
+        !matches!(self, Self::Cpu | Self::CpuPlan | Self::CpuRings)
     }
 
     pub fn ignores_triangle_order(self) -> bool {
@@ -77,6 +79,13 @@ impl Path {
         let report = match self {
             Self::Cpu => cpu::normals_into(&geometry, output, options),
             Self::CpuPlan => plan().normals_into(geometry.positions(), output, options),
+            Self::CpuRings => {
+                // The two welded vertices are extra, and are not written.
+                let groups = weld.map_or_else(|| (0..positions.len() as u32).collect(), |weld| weld.groups().to_vec());
+                let plan =
+                    Plan::welded(faces, &Weld::by_key(&[&groups[..], &[u32::MAX; 2]].concat()).unwrap()).unwrap();
+                plan.normals_into(Positions::new(&[positions, &[[S::zeroed(); 3]; 2]].concat()), output, options)
+            }
             Self::GpuSlices => OWN.normals_into_blocking(&geometry, output, options),
             Self::Scatter | Self::GpuPlan => {
                 let mut resident = resident(positions, indices).write_first(output.len() as u32);

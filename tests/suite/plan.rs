@@ -64,13 +64,14 @@ fn a_partial_update_has_the_bits_of_a_full_one(path: Path) {
         assert_eq!(check_update(path, &plan, &mesh, &[20_130], &options), 3 * 128);
         assert!(check_update(path, &plan, &mesh, &[0, 127, 39_999, 40_400], &options) <= 10 * 128);
     }
-    check_update(
-        path,
-        &plan,
-        &mesh,
-        &(0..40_501).step_by(150).chain([40_000]).collect::<Vec<_>>(),
-        &Options::default(),
-    );
+    // The CPU scatters a mesh with many seams, and gathers the other.
+    for mesh in [mesh.with_seams(100), mesh] {
+        let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
+        for step in [150, 7001] {
+            let moved: Vec<_> = (0..mesh.positions.len() as u32).rev().step_by(step).chain([40_000]).collect();
+            check_update(path, &plan, &mesh, &moved, &Options::default());
+        }
+    }
 }
 
 fn a_batch_leaves_its_gaps(path: Path) {

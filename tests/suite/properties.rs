@@ -48,6 +48,9 @@ pub fn options() -> impl Strategy<Value = Options> {
 fn any_mesh_meets_the_definition(path: Path) {
     for_all(600, (meshes(), options()), |(mesh, options)| {
         let normals = path.checked(&mesh, &options);
+        let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
+        let from_doubles = path.run(&doubles, &mesh.indices, &options).0;
+        crate::oracle::check(&wgpu_normals::Geometry::new(&doubles, &mesh.indices), &options, &from_doubles);
         if path.ignores_triangle_order() {
             let shuffled = mesh.with_shuffled_triangles(1);
             assert_eq!(bits(&path.run(&shuffled.positions, &shuffled.indices, &options).0), bits(&normals));

@@ -11,7 +11,10 @@ use super::super::split::split;
 use crate::{
     Error, Faces, Geometry, Result,
     geometry::BLOCK,
-    topology::{adjacency::Groups, schedule::Schedule},
+    topology::{
+        adjacency::Groups,
+        schedule::{Schedule, Span},
+    },
 };
 
 /// What the buffers hold.
@@ -95,7 +98,7 @@ impl<'a> Packer<'a> {
         let schedule = Schedule::new(&slots, all_slots)?;
         let tile_of = |slot: u32| (slot / capacity.own as u32) as usize;
         let whole_blocks = if geometry.weld.is_none() && capacity.triangles >= BLOCK { slots.len() / BLOCK } else { 0 };
-        let is_inner = |block: usize, span: &Range<u32>| {
+        let is_inner = |block: usize, span: &Span| {
             block < whole_blocks && span.end as usize <= slot_count && tile_of(span.start) == tile_of(span.end - 1)
         };
         let run = schedule.run(0..slot_count);

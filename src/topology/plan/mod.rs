@@ -11,11 +11,13 @@
 
 mod build;
 mod dirty;
+mod ordered;
 mod welded;
 
 use std::ops::Range;
 
 pub use dirty::Dirty;
+use ordered::Ordered;
 
 use crate::{Error, Faces, Result, Weld};
 
@@ -54,6 +56,7 @@ pub struct Plan {
     pub(crate) hubs: Vec<u32>,
     /// Each follower and its leader, in order.
     followers: Vec<[u32; 2]>,
+    pub(crate) ordered: Option<Ordered>,
 }
 
 /// How one vertex is described.
@@ -126,7 +129,8 @@ impl Plan {
         self.vertex_count
     }
 
-    /// The memory that the plan takes, here and on a GPU.
+    /// The memory that the plan takes on a GPU. Here, that of a small mesh, or of one with
+    /// many seams, also holds a copy of the indices.
     pub fn size_in_bytes(&self) -> usize {
         4 * (self.heads.len() + self.tail_starts.len() + self.tails.len() + 3 * self.lists.len() + self.hubs.len())
     }
