@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use super::quantity::Reducer;
-use crate::{Geometry, Options, Output, Positions, Report, Weight, recycle::recycled, topology::schedule::Run};
+use super::quantity::{Made, Reducer};
+use crate::{Geometry, Options, Positions, Report, Weight, recycle::recycled, topology::schedule::Run};
 
 /// A vector, and the size of the numbers that it was rounded from.
 #[derive(Clone, Copy, Default)]
@@ -129,10 +129,10 @@ fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, m
 }
 
 /// The normals of a run of a polygon mesh.
-pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, mut output: Output<'_>, options: &Options) -> Report {
+pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, options: &Options) -> Made {
     let mut report = Report { polygons_on_cpu: true, ..Report::default() };
     let mut sums = recycled!(Sum);
-    sums.resize(output.len(), Sum::default());
+    sums.resize(run.vertices.len(), Sum::default());
     let (slots, _) = geometry.slots();
     let place_of = |vertex: u32| run.place(slots.slot(vertex));
     for (block, span) in run.blocks() {
@@ -151,8 +151,9 @@ pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, mut output: Output<'_>, 
             }
         });
     }
-    output.store(sums.iter().map(|sum| sum.finish(options, 1, &mut report)));
-    report
+    let mut vectors = recycled!(Vec4);
+    vectors.extend(sums.iter().map(|sum| sum.finish(options, 1, &mut report)));
+    Made { vectors, report }
 }
 
 /// One face's unit normal, or zero if it has none.

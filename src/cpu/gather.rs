@@ -19,8 +19,8 @@ pub struct Gather<'a> {
 }
 
 impl Reducer for Gather<'_> {
-    fn first(&self) -> u32 {
-        self.vertices.start
+    fn vertices(&self) -> Range<u32> {
+        self.vertices.clone()
     }
 
     fn sharers(&self, place: usize) -> u64 {
@@ -44,7 +44,7 @@ impl Reducer for Gather<'_> {
 impl Gather<'_> {
     #[inline(always)]
     fn reduce_with<S: Simd, Q: Quantity>(&self, simd: S, quantity: Q, sums: &mut [Q::Sum]) {
-        let mut tails = self.plan.slice_tails(self.first());
+        let mut tails = self.plan.slice_tails(self.vertices.start);
         for (vertex, sum) in self.vertices.clone().zip(sums) {
             if (vertex as usize).is_multiple_of(SLICE_VERTICES) {
                 tails = self.plan.slice_tails(vertex);

@@ -1,6 +1,6 @@
 //! Outputs that are interleaved with their inputs.
 
-use super::{normals_of_run, scatter::Scatter, tangent::Inputs};
+use super::{normals_of_run, quantity::Made, scatter::Scatter, tangent::Inputs};
 use crate::{
     Element, Error, Faces, Geometry, Layout, Options, Output, Positions, Report, Result, UvOrigin, Vectors, parallel,
     recycle::recycled,
@@ -9,6 +9,8 @@ use crate::{
 
 /// Vertices in a wave. Each wave wakes the other threads twice.
 const LEAST_WAVE: usize = 1 << 20;
+
+const CHECKED: &str = "the layouts were checked";
 
 /// Normals for a vertex buffer that holds both the `f32` positions and the normals.
 ///
@@ -28,9 +30,9 @@ pub fn normals_in_place(
     options.check()?;
     positions.range("positions", 12, vertices.len())?;
     layout.elements("output", 12).check_apart_from(&positions.elements("positions", 12))?;
-    in_waves::<[f32; 3]>(vertices, layout, &faces, |vertices, wave| {
-        let geometry = Geometry::from_views(Positions::strided::<f32>(vertices, positions)?, faces);
-        Ok(wave.for_runs(|run, output| normals_of_run(&geometry, run, output, options)))
+    in_waves::<[f32; 3]>(vertices, layout, &faces, |vertices, run| {
+        let positions = Positions::strided::<f32>(vertices, positions).expect(CHECKED);
+        normals_of_run(&Geometry::from_views(positions, faces), run, options)
     })
 }
 
@@ -56,51 +58,40 @@ pub fn tangents_in_place(
         input.range(what, size, vertices.len())?;
         layout.elements("output", 16).check_apart_from(&input.elements(what, size))?;
     }
-    in_waves::<[f32; 4]>(vertices, layout, &faces, |vertices, wave| {
-        let (normals, uvs) = (Vectors::strided(vertices, normals)?, Vectors::strided(vertices, uvs)?);
-        let inputs = Inputs { positions: Positions::strided::<f32>(vertices, positions)?, normals, uvs, origin };
-        let geometry = Geometry::from_views(inputs.positions, faces);
-        Ok(wave.for_runs(|run, output| inputs.generate(&Scatter::new(&geometry, run), output)))
+    in_waves::<[f32; 4]>(vertices, layout, &faces, |vertices, run| {
+        let (normals, uvs) =
+            (Vectors::strided(vertices, normals).expect(CHECKED), Vectors::strided(vertices, uvs).expect(CHECKED));
+        let positions = Positions::strided::<f32>(vertices, positions).expect(CHECKED);
+        Inputs { positions, normals, uvs, origin }.generate(&Scatter::new(&Geometry::from_views(positions, faces), run))
     })
 }
 
-/// Consecutive runs, with room for their output.
-struct Wave<'a> {
-    schedule: &'a Schedule,
-    start: usize,
-    run_len: usize,
-    output: Output<'a>,
-}
-
-impl Wave<'_> {
-    fn for_runs(mut self, work: impl Fn(Run<'_>, Output<'_>) -> Report + Sync) -> Report {
-        self.output.for_runs(self.run_len, |first, output| {
-            work(self.schedule.run(self.start + first..self.start + first + output.len()), output)
-        })
-    }
-}
-
-/// Threads cannot write into bytes that others read. So the output is made apart and copied in,
-/// a wave at a time so that it needs little memory.
+/// Threads cannot write into bytes that others read. So with several runs, the output is made apart
+/// and copied in, a wave at a time so that it needs little memory.
 fn in_waves<T: Element + Sync>(
     vertices: &mut [u8],
     layout: Layout,
     faces: &Faces<'_>,
-    make: impl Fn(&[u8], Wave<'_>) -> Result<Report>,
+    make: impl Fn(&[u8], Run<'_>) -> Made + Sync,
 ) -> Result<Report> {
     Error::check_vertex_count(layout.count)?;
     layout.range("output", size_of::<T>(), vertices.len())?;
-    let schedule = &Schedule::new(faces, layout.count)?;
+    let schedule = Schedule::new(faces, layout.count)?;
     let run_len = schedule.summing_run_len(layout.count);
-    // A single run must not ask for the number of threads, which would start them.
-    let wave_len =
-        if run_len < layout.count { LEAST_WAVE.next_multiple_of(run_len * parallel::threads()) } else { run_len };
+    if run_len == layout.count {
+        let made = make(vertices, schedule.run(0..run_len));
+        return Ok(made.store(Output::strided(vertices, layout, T::FORMAT)?));
+    }
+    let wave_len = LEAST_WAVE.next_multiple_of(run_len * parallel::threads());
     let (mut room, mut report) = (recycled!(f32), Report::default());
     room.fill_with_zeros(wave_len.min(layout.count) * size_of::<T>() / 4);
     for start in (0..layout.count).step_by(wave_len) {
         let wave = start..layout.count.min(start + wave_len);
         let made = &mut bytemuck::cast_slice_mut::<_, T>(&mut room)[..wave.len()];
-        report = report + make(vertices, Wave { schedule, start, run_len, output: made.into() })?;
+        let fill = |first: usize, output: Output<'_>| {
+            make(vertices, schedule.run(start + first..start + first + output.len())).store(output)
+        };
+        report = report + Output::from(&mut *made).for_runs(run_len, fill);
         Output::strided(vertices, layout, T::FORMAT)?.part(wave).copy_from(made);
     }
     Ok(report)

@@ -29,7 +29,7 @@ pub use mikktspace::mikktspace;
 pub use outline::outline_into;
 pub(crate) use {backward::backward_corners, tangent::orthonormal};
 
-use self::{scatter::Scatter, tangent::Inputs};
+use self::{quantity::Made, scatter::Scatter, tangent::Inputs};
 use crate::{
     Geometry, Options, Output, Report, Result, UvOrigin, Vectors, Weld,
     recycle::recycled,
@@ -71,14 +71,15 @@ pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, 
 fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
     let (slots, slot_count) = geometry.slots();
     Ok(Schedule::new(&slots, slot_count)?
-        .for_runs(output, &|run, output| normals_of_run(geometry, run, output, options)))
+        .for_runs(output, &|run, output| normals_of_run(geometry, run, options).store(output)))
 }
 
-fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, output: Output<'_>, options: &Options) -> Report {
+#[inline]
+fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, options: &Options) -> Made {
     if geometry.faces.are_polygons() {
-        return careful::polygons(geometry, &run, output, options);
+        return careful::polygons(geometry, &run, options);
     }
-    normal::generate(&geometry.positions, &Scatter::new(geometry, run), output, options)
+    normal::generate(&geometry.positions, &Scatter::new(geometry, run), options)
 }
 
 /// The fallback of a weld group, so that each of its vertices can be counted.
@@ -127,7 +128,7 @@ pub fn tangents_into<'a>(
     inputs.check_with(&output, *written)?;
     let schedule = Schedule::new(faces, positions.len())?;
     let unwelded = Geometry { weld: None, ..*geometry };
-    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run), output)))
+    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run)).store(output)))
 }
 
 /// A stored normal that is zero or not finite counts as missing.

@@ -8,9 +8,9 @@ use super::{
     access::{Access, Doubles, Edges, Singles},
     careful,
     lanes::{Eight, LANES, Lanes, angle, lanes_without, with_simd},
-    quantity::{Quantity, Reducer, SPARE_SUMS},
+    quantity::{Made, Quantity, Reducer, SPARE_SUMS},
 };
-use crate::{Options, Output, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
+use crate::{Options, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
 
 /// A bound grows by an eighth with each addition, which covers that addition's rounding. So it
 /// stays a true bound at any valence, with no count beside it: the error is under 2^-21 of it.
@@ -94,12 +94,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
 }
 
 /// The normals of the reducer's run of vertices.
-pub fn generate(
-    positions: &Positions<'_>,
-    reducer: &impl Reducer,
-    mut output: Output<'_>,
-    options: &Options,
-) -> Report {
+pub fn generate(positions: &Positions<'_>, reducer: &impl Reducer, options: &Options) -> Made {
     fn reduce<A: Access>(access: A, reducer: &impl Reducer, sums: &mut [Vec4], weight: Weight) {
         match weight {
             Weight::Area => reducer.reduce(Normal::<A, AREA>(access), sums),
@@ -107,7 +102,7 @@ pub fn generate(
             Weight::Equal => reducer.reduce(Normal::<A, EQUAL>(access), sums),
         }
     }
-    let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), output.len());
+    let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), reducer.vertices().len());
     sums.resize(len + SPARE_SUMS, Vec4::ZERO);
     if positions.is_f64 {
         reduce(Doubles(*positions), reducer, &mut sums, options.weight);
@@ -121,8 +116,8 @@ pub fn generate(
     if !doubts.is_empty() {
         report = report + careful::redo(positions, reducer, &doubts, &mut sums, options);
     }
-    output.store_slice(&sums[..len]);
-    report
+    sums.truncate(len);
+    Made { vectors: sums, report }
 }
 
 /// Turns the sums into normals whose fourth lane is zero, and lists the doubtful ones.

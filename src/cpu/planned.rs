@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{gather::Gather, normal, scatter::Scatter, tangent::Inputs};
+use super::{gather::Gather, normal, quantity::Made, scatter::Scatter, tangent::Inputs};
 use crate::{
     Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors,
     recycle::recycled,
@@ -62,9 +62,9 @@ impl Plan {
         options.check()?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         output.check_for_normals(output.len().min(self.vertex_count))?;
-        let report = self.for_pieces(positions, wanted, &mut output, &|piece, output| match piece {
-            Piece::Faces(scatter) => normal::generate(&positions, scatter, output, options),
-            Piece::Rings(gather) => normal::generate(&positions, gather, output, options),
+        let report = self.for_pieces(positions, wanted, &mut output, &|piece| match piece {
+            Piece::Faces(scatter) => normal::generate(&positions, scatter, options),
+            Piece::Rings(gather) => normal::generate(&positions, gather, options),
         });
         for range in wanted {
             for &[follower, leader] in self.followers_in(range.start..range.end.min(output.len() as u32)) {
@@ -91,9 +91,9 @@ impl Plan {
         Self::check_for_tangents(self.is_welded())?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         inputs.check_with(&output, output.len().min(self.vertex_count))?;
-        Ok(self.for_pieces(positions, &self.meshes, &mut output, &|piece, output| match piece {
-            Piece::Faces(scatter) => inputs.generate(scatter, output),
-            Piece::Rings(gather) => inputs.generate(gather, output),
+        Ok(self.for_pieces(positions, &self.meshes, &mut output, &|piece| match piece {
+            Piece::Faces(scatter) => inputs.generate(scatter),
+            Piece::Rings(gather) => inputs.generate(gather),
         }))
     }
 
@@ -103,7 +103,7 @@ impl Plan {
         positions: Positions<'_>,
         wanted: &[Range<u32>],
         output: &mut Output<'_>,
-        work: &(dyn Fn(&Piece<'_>, Output<'_>) -> Report + Sync),
+        work: &(dyn Fn(&Piece<'_>) -> Made + Sync),
     ) -> Report {
         let written = output.len();
         let run_len = match &self.ordered {
@@ -115,7 +115,7 @@ impl Plan {
             let (run, mut report) = (first as u32..(first + output.len()) as u32, Report::default());
             let mut sum = |piece: Piece<'_>, vertices: Range<u32>| {
                 let output = output.part(vertices.start as usize - first..vertices.end as usize - first);
-                report = report + work(&piece, output);
+                report = report + work(&piece).store(output);
             };
             for range in overlaps(wanted, run.clone()).flat_map(|range| overlaps(&self.meshes, range)) {
                 let Some(ordered) = &self.ordered else {

@@ -1,9 +1,12 @@
 //! The two halves of every sum on the CPU: what is added, and the order in which it is.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
+use glam::Vec4;
 
 use super::lanes::Eight;
-use crate::topology::plan::Ring;
+use crate::{Output, Report, recycle::Recycled, topology::plan::Ring};
 
 /// Sums after those of a run, for terms that no vertex of it takes, or not yet.
 pub const SPARE_SUMS: usize = 36;
@@ -33,8 +36,7 @@ pub trait Quantity: Copy + Sync {
 
 /// A way to find the triangles round each of a run of vertices.
 pub trait Reducer {
-    /// The run's first vertex.
-    fn first(&self) -> u32;
+    fn vertices(&self) -> Range<u32>;
 
     /// How many vertices get the result at a place in the run.
     fn sharers(&self, _place: usize) -> u64 {
@@ -48,4 +50,18 @@ pub trait Reducer {
     /// increasing order. It gets each corner's position in `places`, and whether this is the one
     /// visit, among all runs, that should count the triangle in the report.
     fn for_each_face_at(&self, places: &[u32], visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool));
+}
+
+/// A vector for each vertex of a run. It borrows no input, so it can be stored among them.
+pub struct Made {
+    pub vectors: Recycled<Vec4>,
+    pub report: Report,
+}
+
+impl Made {
+    #[inline]
+    pub fn store(self, mut output: Output<'_>) -> Report {
+        output.store_slice(&self.vectors);
+        self.report
+    }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Faces, Geometry,
-    geometry::{Block, EMPTY_BLOCK},
+    geometry::{Block, empty_block},
     recycle::recycled,
     topology::schedule::{Run, Span},
 };
@@ -49,8 +49,8 @@ impl<'a> Scatter<'a> {
 }
 
 impl Reducer for Scatter<'_> {
-    fn first(&self) -> u32 {
-        self.run.vertices.start
+    fn vertices(&self) -> Range<u32> {
+        self.run.vertices.clone()
     }
 
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
@@ -62,7 +62,7 @@ impl Reducer for Scatter<'_> {
                 if hubs.is_none() && self.run.contains(span) {
                     return add(quantity, triangles, slots, run.start, sums);
                 }
-                let [kept, places] = room.get_or_insert_with(|| [EMPTY_BLOCK, EMPTY_BLOCK]);
+                let [kept, places] = room.get_or_insert_with(|| [empty_block(); 2]);
                 if let Some(hubs) = hubs {
                     add(quantity, triangles, hubs.divert(run, slots, places), 0, sums);
                     hubs.collect::<Q>(run, sums);

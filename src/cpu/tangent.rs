@@ -1,12 +1,14 @@
 //! Tangents from the sums of dP/du and dP/dv, by the rules of `shaders/tangent.wgsl`.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x8, prelude::*};
 use glam::{Vec3A, Vec4};
 
 use super::{
     access::{Access, Doubles, Edges, Singles},
     lanes::{Eight, LANES, Lanes, each_lane, lanes_without, with_simd},
-    quantity::{Quantity, Reducer, SPARE_SUMS},
+    quantity::{Made, Quantity, Reducer, SPARE_SUMS},
 };
 use crate::{Error, Format, Output, Positions, Report, Result, UvOrigin, Vectors, recycle::recycled};
 
@@ -84,25 +86,32 @@ impl Inputs<'_> {
     }
 
     /// The tangents of the reducer's run of vertices.
-    pub fn generate(&self, reducer: &impl Reducer, mut output: Output<'_>) -> Report {
-        let (mut sums, len) = (recycled!([Vec4; 2]), output.len());
-        sums.resize(len + SPARE_SUMS, [Vec4::ZERO; 2]);
+    pub fn generate(&self, reducer: &impl Reducer) -> Made {
+        let (mut sums, mut tangents, vertices) = (recycled!([Vec4; 2]), recycled!(Vec4), reducer.vertices());
+        sums.resize(vertices.len() + SPARE_SUMS, [Vec4::ZERO; 2]);
         if self.positions.is_f64 {
             reducer.reduce(Gradients(Doubles(self.positions), self.uvs), &mut sums);
         } else {
             reducer.reduce(Gradients(Singles(self.positions), self.uvs), &mut sums);
         }
-        let first = reducer.first() as usize;
-        let fallbacks = with_simd!(simd => self.finish(simd, &mut sums, first, first + len));
-        output.store(sums.iter().map(|sum| sum[0]));
-        Report { fallbacks, ..Report::default() }
+        tangents.reserve(sums.len());
+        let fallbacks =
+            with_simd!(simd => self.finish(simd, &sums, vertices.start as usize..vertices.end as usize, &mut tangents));
+        tangents.truncate(vertices.len());
+        Made { vectors: tangents, report: Report { fallbacks, ..Report::default() } }
     }
 
-    /// Replaces the first of each pair of sums with the tangent. Returns how many are arbitrary.
+    /// Appends the tangents, up to a multiple of the lanes. Returns how many are arbitrary.
     #[inline(always)]
-    fn finish<S: Simd>(&self, simd: S, sums: &mut [[Vec4; 2]], start: usize, end: usize) -> u64 {
+    fn finish<S: Simd>(
+        &self,
+        simd: S,
+        sums: &[[Vec4; 2]],
+        Range { start, end }: Range<usize>,
+        all: &mut Vec<Vec4>,
+    ) -> u64 {
         let (sign, mut fallbacks) = (self.origin.sign(), 0);
-        for (first, eight) in (start..end).step_by(LANES).zip(sums.as_chunks_mut::<LANES>().0) {
+        for (first, eight) in (start..end).step_by(LANES).zip(sums.as_chunks::<LANES>().0) {
             let normals = each_lane!(lane => self.normals.vec3((first + lane).min(end - 1)).extend(0.0),
             );
             let normal = Lanes::split(simd, normals).0;
@@ -120,7 +129,7 @@ impl Inputs<'_> {
                 (tangents[lane], is_arbitrary) = careful_tangent(Vec3A::from_vec4(normals[lane]), eight[lane], sign);
                 fallbacks += u64::from(is_arbitrary);
             }
-            eight.iter_mut().zip(tangents).for_each(|(sum, tangent)| sum[0] = tangent);
+            all.extend_from_slice(&tangents);
         }
         fallbacks
     }

@@ -13,7 +13,10 @@ pub(crate) const PIECE_BLOCKS: usize = 128;
 
 /// Room for a block of triangles.
 pub(crate) type Block = [[u32; 3]; BLOCK];
-pub(crate) const EMPTY_BLOCK: Block = [[0; 3]; BLOCK];
+
+pub(crate) fn empty_block() -> Block {
+    [[0; 3]; BLOCK]
+}
 
 /// The type of an index: `u16` or `u32`. An `i32` is read as the `u32` with the same bits.
 pub trait Index: bytemuck::Pod + sealed::Sealed {}
@@ -185,7 +188,7 @@ impl<'a> Faces<'a> {
         {
             return triangles;
         }
-        let triangles = &mut room.get_or_insert_with(|| EMPTY_BLOCK)[..faces.len()];
+        let triangles = &mut room.get_or_insert_with(empty_block)[..faces.len()];
         self.decode(faces, triangles);
         triangles
     }

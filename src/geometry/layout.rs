@@ -63,7 +63,8 @@ impl Elements {
         let (ours, theirs) = (self.range(), input.range());
         let is_disjoint = ours.end <= theirs.start || theirs.end <= ours.start;
         let is_interleaved = || {
-            let gap = (self.offset % self.stride + self.stride - input.offset % self.stride) % self.stride;
+            let apart = self.offset.abs_diff(input.offset) % self.stride;
+            let gap = if self.offset < input.offset { self.stride - apart } else { apart };
             self.stride == input.stride && gap >= input.size && gap + self.size <= self.stride
         };
         if is_disjoint || is_interleaved() {

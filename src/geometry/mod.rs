@@ -6,7 +6,7 @@ mod output;
 mod positions;
 mod vectors;
 
-pub(crate) use faces::{BLOCK, Block, EMPTY_BLOCK, PIECE_BLOCKS};
+pub(crate) use faces::{BLOCK, Block, PIECE_BLOCKS, empty_block};
 pub use faces::{Faces, Index};
 pub(crate) use layout::Elements;
 pub use layout::Layout;

@@ -112,7 +112,10 @@ impl<'a> Output<'a> {
         if self.stride == size_of::<T>() {
             self.bytes.chunks_exact_mut(size_of::<T>()).zip(values).for_each(store);
         } else {
-            self.bytes.chunks_mut(self.stride).zip(values).for_each(store);
+            let Self { stride, count, .. } = *self;
+            for (start, value) in (0..count).map(|element| element * stride).zip(values) {
+                store((&mut self.bytes[start..start + size_of::<T>()], value));
+            }
         }
     }
 
