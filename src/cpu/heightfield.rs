@@ -1,8 +1,9 @@
 //! The twin of `shaders/heightfield/normals.wgsl`.
 
-use glam::Vec3;
+use fearless_simd::{f32x8, prelude::*};
+use glam::{Vec3, Vec4};
 
-use super::lanes::with_simd;
+use super::lanes::{Eight, LANES, Lanes, lanes_without, with_simd};
 use crate::{
     Diagonal, Error, Heightfield, Options, Output, Region, Report, Result, Up, heightfield::Window, recycle::recycled,
 };
@@ -69,30 +70,22 @@ fn generate<H: Height>(
     }
     let row_len = field.columns as usize;
     let mut output = output.part(rows.start as usize * row_len..rows.end as usize * row_len);
-    let (pitch, band_rows) = (columns.len() + 2, (BAND_VERTICES / columns.len()).max(LEAST_BAND_ROWS) as u32);
+    let (stencil, band_rows) = (Stencil::new(field, options), (BAND_VERTICES / columns.len()).max(LEAST_BAND_ROWS));
     Ok(output.for_runs(PIECE_VERTICES.div_ceil(columns.len()).saturating_mul(row_len), |first, mut output| {
-        let (mut samples, mut normals, mut fallbacks) = (recycled!(f32), recycled!(f32), 0);
-        let first_row = rows.start + (first / row_len) as u32;
+        let (mut samples, mut normals, mut fallbacks) = (recycled!(f32), recycled!(Vec4), 0);
+        let (width, first_row) = (columns.len(), rows.start + (first / row_len) as u32);
+        normals.resize(width.next_multiple_of(LANES), Vec4::ZERO);
         let mut left = first_row..first_row + (output.len() / row_len) as u32;
         while !left.is_empty() {
             let rows_in_chunk = field.rows - left.start % field.rows;
-            let band = left.start..left.start + band_rows.min(rows_in_chunk).min(left.len() as u32);
+            let band = left.start..left.start + rows_in_chunk.min(band_rows.min(left.len()) as u32);
             left.start = band.end;
             read_samples(field, heights, &Window { columns: columns.clone(), rows: band.clone() }, &mut samples);
-            let stencil = Stencil::new(field, options, &samples, pitch);
-            let [xs, ys, zs] = stencil.normals(&mut normals);
-            for (row, place) in band.zip((0..).step_by(pitch)) {
+            for (row, above) in band.zip((0..).step_by(width + 2)) {
+                fallbacks +=
+                    with_simd!(simd => stencil.fill_row(simd, &samples[above..], width, normals.as_chunks_mut().0));
                 let start = (row - first_row) as usize * row_len + columns.start as usize;
-                let places = place..place + columns.len();
-                let found = xs[places.clone()].iter().zip(&ys[places.clone()]).zip(&zs[places.clone()]).zip(places);
-                output.part(start..start + columns.len()).store(found.map(|(((&x, &y), &z), place)| {
-                    if !x.is_nan() {
-                        return glam::Vec4::new(x, y, z, 0.0);
-                    }
-                    let normal = stencil.careful_normal(place);
-                    fallbacks += u64::from(normal.is_none());
-                    normal.unwrap_or(options.fallback.into()).extend(0.0)
-                }));
+                output.part(start..start + width).store_slice(&normals[..width]);
             }
         }
         Report { fallbacks, ..Report::default() }
@@ -100,89 +93,98 @@ fn generate<H: Height>(
 }
 
 /// The samples of a window within one chunk, and one more all round. Those that the field does not
-/// have are NaN.
+/// have are NaN, and so are the spare ones at the end.
 fn read_samples<H: Height>(field: &Heightfield, heights: &[H], window: &Window, samples: &mut Vec<f32>) {
-    let [stored_columns, stored_rows] = field.stored_size().map(|size| size as usize);
+    let [stored_columns, stored_rows] = field.stored_size();
+    let (stored_columns, stored_rows, map_columns) =
+        (stored_columns as usize, stored_rows as usize, field.map_columns() as usize);
     let (chunk, row) = ((window.rows.start / field.rows) as usize, (window.rows.start % field.rows) as usize);
     let (column, row) =
         (window.columns.start as usize + usize::from(field.apron.columns[0]), row + usize::from(field.apron.rows[0]));
     let (stored, pitch) =
         (column.saturating_sub(1)..stored_columns.min(column + window.columns.len() + 1), window.columns.len() + 2);
     samples.clear();
-    samples.resize(pitch * (window.rows.len() + 2), f32::NAN);
-    for (row, samples) in (row..).map(|below| below.wrapping_sub(1)).zip(samples.chunks_exact_mut(pitch)) {
+    samples.resize(pitch * (window.rows.len() + 2) + LANES, f32::NAN);
+    for (row, samples) in
+        (row..row + window.rows.len() + 2).map(|below| below.wrapping_sub(1)).zip(samples.chunks_mut(pitch))
+    {
         if row < stored_rows {
-            let start = (field.origin[1] as usize + chunk * stored_rows + row) * field.map_columns() as usize
-                + field.origin[0] as usize;
+            let start = (field.origin[1] as usize + chunk * stored_rows + row) * map_columns + field.origin[0] as usize;
             let pairs = samples[usize::from(column == 0)..].iter_mut().zip(&heights[start..][stored.clone()]);
             pairs.for_each(|(sample, &height)| *sample = height.into());
         }
     }
 }
 
-/// The samples as seen from each vertex's place: itself, and its six neighbours.
-struct Stencil<'a> {
-    views: [&'a [f32]; 7],
+struct Stencil {
+    /// The main diagonal is the mirror image of the other.
+    is_mirrored: bool,
     /// From the rise across and along, and the number of faces, to the sum.
     factors: [f32; 3],
     up: Up,
+    fallback: Vec3,
 }
 
-impl<'a> Stencil<'a> {
-    fn new(field: &Heightfield, options: &Options, samples: &'a [f32], pitch: usize) -> Self {
-        // The main diagonal is the mirror image of the other.
-        let (east, west, mirror) = if field.diagonal == Diagonal::Anti { (2, 0, 1.0) } else { (0, 2, -1.0) };
-        let starts = [pitch + 1, pitch + east, east, 1, pitch + west, 2 * pitch + west, 2 * pitch + 1];
-        let (sign, [across, along]) = (options.winding.sign(), field.slope_factors());
-        let views = starts.map(|start| &samples[start..][..samples.len() - 2 * pitch - 2]);
-        Self { views, factors: [-sign * mirror * across, -sign * along, sign], up: field.up }
+impl Stencil {
+    fn new(field: &Heightfield, options: &Options) -> Self {
+        let (is_mirrored, sign, [across, along]) =
+            (field.diagonal != Diagonal::Anti, options.winding.sign(), field.slope_factors());
+        let factors = [if is_mirrored { sign } else { -sign } * across, -sign * along, sign];
+        Self { is_mirrored, factors, up: field.up, fallback: options.fallback.into() }
     }
 
-    /// The sum of the faces whose heights are all finite: across, along and upward.
+    /// The sums of the faces whose heights are all finite.
     #[inline(always)]
-    fn sum(&self, [centre, e, ne, n, w, sw, s]: [f32; 7]) -> Vec3 {
-        let face = |across: f32, along: f32| {
-            if (across + along).abs() < f32::INFINITY { Vec3::new(across, along, 1.0) } else { Vec3::ZERO }
-        };
-        let eastern = face(e - centre, s - centre) + face(e - centre, e - ne) + face(ne - n, centre - n);
-        let western = face(centre - w, centre - n) + face(centre - w, sw - w) + face(s - sw, s - centre);
-        (eastern + western) * Vec3::from(self.factors)
-    }
-
-    /// The x, y and z of each place's normal. The x is NaN where it needs `careful_normal`.
-    fn normals<'r>(&self, room: &'r mut Vec<f32>) -> [&'r [f32]; 3] {
-        let len = self.views[0].len();
-        room.resize(3 * len, 0.0);
-        let (across, rest) = room.split_at_mut(len);
-        let (along, upward) = rest.split_at_mut(len);
-        with_simd!(_ => self.fill(across, along, upward));
-        orient(self.up, across, along, upward)
-    }
-
-    /// Written so that the compiler vectorizes it.
-    #[inline(always)]
-    fn fill(&self, across: &mut [f32], along: &mut [f32], upward: &mut [f32]) {
-        let len = across.len();
-        let [a, b, c, d, e, f, g] = self.views;
-        let (a, b, c, d, e, f, g) = (&a[..len], &b[..len], &c[..len], &d[..len], &e[..len], &f[..len], &g[..len]);
-        let (along, upward) = (&mut along[..len], &mut upward[..len]);
-        for i in 0..len {
-            let sum = self.sum([a[i], b[i], c[i], d[i], e[i], f[i], g[i]]);
-            let length = sum.length();
-            let normal = sum * if length < f32::INFINITY { length.recip() } else { f32::NAN };
-            [across[i], along[i], upward[i]] = (normal + 0.0).to_array();
+    fn sums<S: Simd>(&self, heights @ [centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
+        /// The rises across and along, and a count. With `IS_WHOLE`, they are known to be finite.
+        #[inline(always)]
+        fn face<S: Simd, const IS_WHOLE: bool>(across: f32x8<S>, along: f32x8<S>) -> Lanes<S> {
+            let face = Lanes { x: across, y: along, z: f32x8::splat(across.simd, 1.0) };
+            if IS_WHOLE { face } else { face.zero_unless((across + along).abs().simd_lt(f32::INFINITY)) }
         }
+        #[inline(always)]
+        fn faces<S: Simd, const IS_WHOLE: bool>([centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
+            let face = face::<S, IS_WHOLE>;
+            let eastern = face(e - centre, s - centre) + face(e - centre, e - ne) + face(ne - n, centre - n);
+            let western = face(centre - w, centre - n) + face(centre - w, sw - w) + face(s - sw, s - centre);
+            eastern + western
+        }
+        let size = (centre.abs() + e.abs()) + (ne.abs() + n.abs()) + (w.abs() + sw.abs() + s.abs());
+        let is_whole = size.simd_lt(f32::MAX / 4.0).all_true();
+        let Lanes { x, y, z } = if is_whole { faces::<S, true>(heights) } else { faces::<S, false>(heights) };
+        let [across, along, upward] = self.factors;
+        let (x, y, z) = (x * across, y * along, z * upward);
+        if self.up == Up::Y { Lanes { x, y: z, z: y } } else { Lanes { x, y, z } }
     }
 
-    /// For slopes whose squares overflow. `None` where there are no faces.
-    #[cold]
-    fn careful_normal(&self, place: usize) -> Option<Vec3> {
-        let sum = self.sum(self.views.map(|view| view[place]));
-        let sum = Vec3::from(orient(self.up, sum.x, sum.y, sum.z));
-        Some((sum / sum.abs().max_element()).try_normalize()? + 0.0)
+    /// `samples` starts with the row before. Returns how many vertices got the fallback.
+    #[inline(always)]
+    fn fill_row<S: Simd>(&self, simd: S, samples: &[f32], columns: usize, normals: &mut [Eight<Vec4>]) -> u64 {
+        let ([east, west], mut fallbacks) = (if self.is_mirrored { [0, 2] } else { [2, 0] }, 0);
+        for (first, eight) in (0..).step_by(LANES).zip(normals) {
+            let row = |row: usize| &samples[row * (columns + 2) + first..][..LANES + 2];
+            let (north, here, south) = (row(0), row(1), row(2));
+            let at = |row: &[f32], column: usize| f32x8::from_slice(simd, &row[column..][..LANES]);
+            let sum = self.sums([
+                at(here, 1),
+                at(here, east),
+                at(north, east),
+                at(north, 1),
+                at(here, west),
+                at(south, west),
+                at(south, 1),
+            ]);
+            let length = sum.length();
+            *eight = sum.unit(length).join(f32x8::splat(simd, 0.0));
+            let is_plain = length.simd_gt(0.0) & length.simd_lt(f32::INFINITY);
+            for lane in lanes_without(is_plain).take_while(|lane| first + lane < columns) {
+                // There are no faces, or the squares of their slopes overflow.
+                let sum = Vec3::new(sum.x[lane], sum.y[lane], sum.z[lane]);
+                let normal = (sum / sum.abs().max_element()).try_normalize();
+                fallbacks += u64::from(normal.is_none());
+                eight[lane] = normal.map_or(self.fallback, |normal| normal + 0.0).extend(0.0);
+            }
+        }
+        fallbacks
     }
-}
-
-fn orient<T>(up: Up, across: T, along: T, upward: T) -> [T; 3] {
-    if up == Up::Y { [across, upward, along] } else { [across, along, upward] }
 }

@@ -1,7 +1,7 @@
 //! Eight vectors at once, one in each SIMD lane.
 
 use std::f32::consts::{FRAC_PI_2, PI};
-use std::ops::{Mul, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*};
 use glam::Vec4;
@@ -117,6 +117,12 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
+    pub fn zero_unless(self, mask: mask32x8<S>) -> Self {
+        let zero = f32x8::splat(self.x.simd, 0.0);
+        Self::select(mask, self, Self { x: zero, y: zero, z: zero })
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> f32x8<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
@@ -154,6 +160,15 @@ impl<S: Simd> Mul<f32x8<S>> for Lanes<S> {
     #[inline(always)]
     fn mul(self, factor: f32x8<S>) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+impl<S: Simd> Add for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
     }
 }
 

@@ -57,9 +57,8 @@ impl<A: Access> Quantity for Gradients<'_, A> {
         let (u_size, v_size) = (along_u.size(), along_v.size());
         let is_kept = determinant.abs().simd_gt(rounding) & (u_size + v_size).simd_lt(LARGEST_TERM);
         let zero = f32x8::splat(simd, 0.0);
-        let none = Lanes { x: zero, y: zero, z: zero };
-        let us = Lanes::select(is_kept, along_u, none).join(is_kept.select(u_size, zero));
-        let vs = Lanes::select(is_kept, along_v, none).join(is_kept.select(v_size, zero));
+        let us = along_u.zero_unless(is_kept).join(is_kept.select(u_size, zero));
+        let vs = along_v.zero_unless(is_kept).join(is_kept.select(v_size, zero));
         [each_lane!(lane => [us[lane], vs[lane]]); 3]
     }
 

@@ -70,6 +70,7 @@ impl<'a> Output<'a> {
     }
 
     /// The elements in `range`, which is not empty.
+    #[inline]
     pub(crate) fn part(&mut self, range: Range<usize>) -> Output<'_> {
         let bytes = &mut self.bytes[range.start * self.stride..(range.end - 1) * self.stride + self.format.size()];
         Output { bytes, count: range.len(), ..*self }
@@ -91,6 +92,7 @@ impl<'a> Output<'a> {
     }
 
     /// As `store`. Packed floats go four at a time, in three stores.
+    #[inline]
     pub(crate) fn store_slice(&mut self, values: &[Vec4]) {
         if (self.format, self.stride) != (Format::Float32x3, 12) {
             return self.store(values.iter().copied());
