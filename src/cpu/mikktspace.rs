@@ -1,9 +1,12 @@
 //! The tangents that normal maps are baked against.
 
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A};
 
 use super::tangent::{Inputs, orthonormal};
-use crate::{Geometry, Result, Split, UvOrigin, Vectors};
+use crate::{Error, Geometry, Result, Split, UvOrigin, Vectors, topology::weld::number_equal_keys};
+
+/// MikkTSpace compares each pair of faces at a vertex, and recurses once for each face.
+const MOST_FACES_AT_A_VERTEX: u64 = 4096;
 
 struct Corners<'a> {
     inputs: Inputs<'a>,
@@ -24,6 +27,25 @@ impl Corners<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
         self.indices[self.corner(face, corner)] as usize
     }
+
+    fn narrowed(&self, vertex: usize) -> Vec3 {
+        (DVec3::from(self.inputs.positions.get(vertex)) - self.origin).as_vec3()
+    }
+
+    /// Vertices whose attributes are all equal count as one, as they do to MikkTSpace.
+    fn check_valence(&self) -> Result<()> {
+        let Inputs { positions, normals, uvs, .. } = self.inputs;
+        let weld = number_equal_keys::<4>(positions.len(), |vertex| {
+            let [u, v] = uvs.get(vertex);
+            Some(bytemuck::cast([self.narrowed(vertex).extend(u) + 0.0, normals.vec3(vertex).extend(v) + 0.0]))
+        });
+        let mut valences = vec![0u32; weld.group_count];
+        for face in 0..self.faces.len() {
+            (0..3).for_each(|corner| valences[weld.groups[self.vertex(face, corner)] as usize] += 1);
+        }
+        let most = valences.into_iter().max().unwrap_or(0).into();
+        Error::check_limit("faces at one vertex", most, MOST_FACES_AT_A_VERTEX, "MikkTSpace; fast tangents have none")
+    }
 }
 
 impl bevy_mikktspace::Geometry for Corners<'_> {
@@ -36,7 +58,7 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
     }
 
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        (DVec3::from(self.inputs.positions.get(self.vertex(face, corner))) - self.origin).as_vec3().into()
+        self.narrowed(self.vertex(face, corner)).into()
     }
 
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
@@ -59,7 +81,8 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
 /// split, and there is a tangent for each vertex of the split mesh.
 ///
 /// # Errors
-/// If an index is out of range, the faces are polygons, or an attribute has another length.
+/// If an index is out of range, the faces are polygons, an attribute has another length, or more
+/// than 4,096 faces meet at a vertex.
 pub fn mikktspace<'a>(
     geometry: &Geometry<'_>,
     normals: impl Into<Vectors<'a, 3>>,
@@ -72,7 +95,7 @@ pub fn mikktspace<'a>(
     faces.require_triangles()?;
     faces.check(positions.len())?;
     let mut split = Split::none(&faces, positions.len())?;
-    let by_corner = corner_tangents(inputs, &split.indices);
+    let by_corner = corner_tangents(inputs, &split.indices)?;
     let samples = split.separate(|corner| (by_corner[corner][3] != 0.0).then(|| bytemuck::cast(by_corner[corner])))?;
     let tangents = samples.iter().zip(&split.remap).map(|(sample, &original)| {
         let [x, y, z, w] = sample.map_or([0.0; 4], |corner| by_corner[corner as usize]);
@@ -83,7 +106,7 @@ pub fn mikktspace<'a>(
     Ok((split, tangents))
 }
 
-fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Vec<[f32; 4]> {
+fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Result<Vec<[f32; 4]>> {
     let Inputs { positions, normals, uvs, .. } = inputs;
     let is_finite = |&vertex: &u32| {
         let vertex = vertex as usize;
@@ -104,7 +127,8 @@ fn corner_tangents(inputs: Inputs<'_>, indices: &[u32]) -> Vec<[f32; 4]> {
     let origin = positions.rounding_origin();
     let mut corners =
         Corners { inputs, origin, indices, faces: faces.collect(), tangents: vec![[0.0; 4]; indices.len()] };
+    corners.check_valence()?;
     // Its error type has no values.
     bevy_mikktspace::generate_tangents(&mut corners).ok();
-    corners.tangents
+    Ok(corners.tangents)
 }

@@ -25,6 +25,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![
             mikktspace_splits_a_mirror,
             mikktspace_skips_collapsed_faces,
+            mikktspace_refuses_a_valence_past_its_limit,
             mikktspace_gives_a_frame_for_any_uvs,
             in_place,
             misuse
@@ -153,6 +154,17 @@ fn mikktspace_skips_collapsed_faces() {
     let expected = tangents(&mesh);
     mesh.indices.extend([399, 399, 398].repeat(1000));
     assert!(tangents(&mesh) == expected);
+}
+
+fn mikktspace_refuses_a_valence_past_its_limit() {
+    let tangents = |mesh: Mesh| {
+        let uvs: Vec<_> = mesh.positions.iter().map(|&[x, y, _]| [x, y]).collect();
+        cpu::mikktspace(&mesh.geometry(), &vec![[0.0, 0.0, 1.0]; uvs.len()], &uvs, UvOrigin::BottomLeft)
+    };
+    let (_, at_the_limit) = tangents(Mesh::fan(4096, 1.0, || 0.0)).unwrap();
+    assert!(at_the_limit.iter().all(|&[x, .., w]| x > 0.999 && w == 1.0));
+    assert_refused(tangents(Mesh::fan(4097, 1.0, || 0.0).soup()), "faces at one vertex");
+    assert_refused(tangents(Mesh::fan(150_000, 1.0, || 0.0)), "fast tangents");
 }
 
 fn mikktspace_splits_a_mirror() {
