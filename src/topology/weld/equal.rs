@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::Weld;
 use crate::parallel;
 
+/// Up to this many items, threads save less than it costs to share the table.
+const MOST_ALONE: usize = 1 << 17;
+
 /// Items in one piece of work for a thread.
 const CHUNK: usize = 1 << 15;
 
@@ -12,27 +15,19 @@ const CHUNK: usize = 1 << 15;
 const BATCH: usize = 64;
 
 /// Groups the items with equal keys. An item with no key is alone.
-pub fn number_equal_keys<const WORDS: usize>(count: usize, key: impl Fn(usize) -> Option<[u64; WORDS]> + Sync) -> Weld {
-    let table = Table::new(count);
+pub fn number_equal_keys<const WORDS: usize>(
+    count: usize,
+    key: impl Fn(usize) -> Option<[u64; WORDS]> + Copy + Sync,
+) -> Weld {
+    let mut cells: Vec<_> = vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect();
+    let table = Table { cells: &cells, item_bits: u32::MAX >> (count as u32 | 1).leading_zeros() };
     let mut labels = vec![0; count];
-    parallel::for_chunks(&mut labels, CHUNK, |chunk, labels| {
-        for (first, labels) in (chunk * CHUNK..).step_by(BATCH).zip(labels.chunks_mut(BATCH)) {
-            let mut keys = [(None, 0); BATCH];
-            for (item, slot) in (first..first + labels.len()).zip(&mut keys) {
-                let key = key(item);
-                *slot = (key, key.map_or(0, hash));
-            }
-            for (label, &(_, hash)) in labels.iter_mut().zip(&keys) {
-                *label = table.cells[table.home(hash)].load(Relaxed);
-            }
-            for ((item, label), &(ours, hash)) in (first as u32..).zip(labels).zip(&keys) {
-                *label =
-                    if ours.is_some() { table.settle(item, hash, |other| key(other as usize) == ours) } else { item };
-            }
-        }
-    });
+    if count > MOST_ALONE {
+        parallel::for_chunks(&mut labels, CHUNK, |chunk, labels| table.label_in_batches(chunk * CHUNK, labels, key));
+    } else {
+        table.label(&mut labels, key);
+    }
     // Which item of a group won its cell is up to the race, and the groups' numbers are not.
-    let mut cells = table.cells;
     cells.clear();
     let mut numbers: Vec<u32> = cells.into_iter().map(AtomicU32::into_inner).collect();
     numbers.resize(count, 0);
@@ -40,34 +35,58 @@ pub fn number_equal_keys<const WORDS: usize>(count: usize, key: impl Fn(usize) -
 }
 
 /// A cell holds an item's number plus one. The bits that this leaves free hold a part of its hash.
-struct Table {
-    cells: Vec<AtomicU32>,
+#[derive(Clone, Copy)]
+struct Table<'a> {
+    cells: &'a [AtomicU32],
     item_bits: u32,
-    is_shared: bool,
 }
 
-impl Table {
-    fn new(count: usize) -> Self {
-        let item_bits = u32::MAX >> (count as u32 | 1).leading_zeros();
-        Self {
-            cells: vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect(),
-            item_bits,
-            is_shared: count > CHUNK,
+impl Table<'_> {
+    /// Gives each item the one that stands for it.
+    #[inline(never)]
+    fn label<const WORDS: usize>(self, labels: &mut [u32], key: impl Fn(usize) -> Option<[u64; WORDS]>) {
+        for (item, label) in (0..).zip(labels) {
+            let settle = |ours| self.settle::<false>(item, hash(ours), |other| key(other as usize) == Some(ours));
+            *label = key(item as usize).map_or(item, settle);
+        }
+    }
+
+    /// As `label`, from the item `first` on, in a table that other threads fill too.
+    #[inline(never)]
+    fn label_in_batches<const WORDS: usize>(
+        self,
+        first: usize,
+        labels: &mut [u32],
+        key: impl Fn(usize) -> Option<[u64; WORDS]>,
+    ) {
+        let mut keys = [(None, 0); BATCH];
+        for (first, labels) in (first..).step_by(BATCH).zip(labels.chunks_mut(BATCH)) {
+            for (item, slot) in (first..first + labels.len()).zip(&mut keys) {
+                let key = key(item);
+                *slot = (key, key.map_or(0, hash));
+            }
+            for (label, &(_, hash)) in labels.iter_mut().zip(&keys) {
+                *label = self.cells[self.home(hash)].load(Relaxed);
+            }
+            for ((item, label), &(ours, hash)) in (first as u32..).zip(labels).zip(&keys) {
+                let is_equal = |other: u32| key(other as usize) == ours;
+                *label = if ours.is_some() { self.settle::<true>(item, hash, is_equal) } else { item };
+            }
         }
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
+    fn home(self, hash: u64) -> usize {
         ((u128::from(hash) * self.cells.len() as u128) >> 64) as usize
     }
 
     /// The item that stands for `item`: an equal one that came before, or else itself.
     #[inline(always)]
-    fn settle(&self, item: u32, hash: u64, is_equal: impl Fn(u32) -> bool) -> u32 {
+    fn settle<const IS_SHARED: bool>(self, item: u32, hash: u64, is_equal: impl Fn(u32) -> bool) -> u32 {
         let (mut cell, tag) = (self.home(hash), hash as u32 & !self.item_bits);
         loop {
             let mut occupant = self.cells[cell].load(Relaxed);
-            if occupant == 0 && self.is_shared {
+            if occupant == 0 && IS_SHARED {
                 occupant = self.cells[cell]
                     .compare_exchange(0, tag | (item + 1), Relaxed, Relaxed)
                     .unwrap_or_else(|winner| winner);

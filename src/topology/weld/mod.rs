@@ -37,14 +37,16 @@ impl Weld {
         Error::check_vertex_count(positions.len())?;
         // Adding zero turns -0 into +0.
         Ok(if positions.is_f64 {
-            number_equal_keys::<3>(positions.len(), |vertex| {
+            number_equal_keys::<3>(positions.len(), move |vertex| {
                 let point = DVec3::from(positions.get(vertex));
                 point.is_finite().then(|| bytemuck::cast(point + 0.0))
             })
         } else {
-            number_equal_keys::<2>(positions.len(), |vertex| {
-                let point = glam::Vec3A::from(positions.single(vertex));
-                point.is_finite().then(|| bytemuck::cast((point + 0.0).extend(0.0)))
+            number_equal_keys::<2>(positions.len(), move |vertex| {
+                let point = positions.single(vertex) + 0.0;
+                let [x, y, z] = point.to_array().map(|c| u64::from(c.to_bits()));
+                // Zero times a number that is not finite is NaN. This is quicker than three tests.
+                (point.x * 0.0 + point.y * 0.0 + point.z * 0.0 == 0.0).then_some([x | y << 32, z])
             })
         })
     }
