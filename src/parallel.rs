@@ -11,14 +11,24 @@ pub(crate) fn threads() -> usize {
 }
 
 /// Calls `work` with the number and the items of each chunk, and merges the results in any order.
+#[inline]
 pub(crate) fn fold_chunks<T: Send, R: Default + Send>(
     items: &mut [T],
     chunk_len: usize,
     work: impl Fn(usize, &mut [T]) -> R + Sync,
     merge: impl Fn(R, R) -> R + Sync,
 ) -> R {
+    if (1..=chunk_len).contains(&items.len()) { work(0, items) } else { fold_many(items, chunk_len, work, merge) }
+}
+
+fn fold_many<T: Send, R: Default + Send>(
+    items: &mut [T],
+    chunk_len: usize,
+    work: impl Fn(usize, &mut [T]) -> R + Sync,
+    merge: impl Fn(R, R) -> R + Sync,
+) -> R {
     let chunks = items.chunks_mut(chunk_len).enumerate();
-    if chunks.len() <= 1 || threads() == 1 {
+    if chunks.len() == 0 || threads() == 1 {
         return chunks.map(|(number, chunk)| work(number, chunk)).fold(R::default(), merge);
     }
     let (helpers, chunks, total) = (chunks.len().min(threads()) - 1, Mutex::new(chunks), Mutex::new(R::default()));
@@ -37,6 +47,7 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Calls `work` with the number and the items of each chunk.
+#[inline]
 pub(crate) fn for_chunks<T: Send>(items: &mut [T], chunk_len: usize, work: impl Fn(usize, &mut [T]) + Sync) {
     fold_chunks(items, chunk_len, work, |(), ()| ());
 }

@@ -16,6 +16,9 @@ use crate::{
     topology::schedule::{Run, Span},
 };
 
+/// Terms are found this many at a time, and then added. Apart, each loop keeps the processor busier.
+const BATCH_TERMS: usize = 96;
+
 pub struct Scatter<'a> {
     faces: Faces<'a>,
     /// The same faces, with the weld group of each vertex if there are any. The run is of these.
@@ -162,8 +165,8 @@ fn places_of<S: Simd>(simd: S, slots: &Eight<[u32; 3]>, first: u32) -> [u32x8<S>
 #[inline(never)]
 fn add<Q: Quantity>(quantity: Q, triangles: &[[u32; 3]], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
     with_simd!(simd => {
-        let mut terms = [[Q::Sum::default(); LANES]; 8];
-        let batch = terms.len() / Q::TERMS * LANES;
+        let mut terms = [[Q::Sum::default(); LANES]; BATCH_TERMS / LANES];
+        let batch = BATCH_TERMS / Q::TERMS;
         for (triangles, slots) in triangles.chunks(batch).zip(slots.chunks(batch)) {
             find_terms(simd, quantity, triangles, &mut terms);
             add_terms::<Q>(&terms, slots, first, sums);

@@ -20,6 +20,7 @@ impl Layout {
     }
 
     /// The bytes from the first element to the end of the last, in a slice of `len` bytes.
+    #[inline]
     pub(crate) fn range(self, what: &'static str, size: usize, len: usize) -> Result<Range<usize>> {
         let range = self.elements(what, size).range_within(len as u64)?;
         Ok(range.start as usize..range.end as usize)
@@ -46,6 +47,7 @@ impl Elements {
     }
 
     /// The bytes spanned, checked against a buffer of `len` bytes.
+    #[inline]
     pub fn range_within(&self, len: u64) -> Result<Range<u64>> {
         let Self { what, stride, size, .. } = *self;
         if stride < size {
@@ -59,6 +61,7 @@ impl Elements {
     }
 
     /// Refuses an output that shares bytes with `input`. They may be interleaved at one stride.
+    #[inline]
     pub fn check_apart_from(&self, input: &Self) -> Result<()> {
         let (ours, theirs) = (self.range(), input.range());
         let is_disjoint = ours.end <= theirs.start || theirs.end <= ours.start;

@@ -47,6 +47,7 @@ impl<'a> Output<'a> {
     ///
     /// # Errors
     /// If the layout's elements overlap, or reach past the end of `bytes`.
+    #[inline]
     pub fn strided(bytes: &'a mut [u8], layout: Layout, format: Format) -> Result<Self> {
         let range = layout.range("output", format.size(), bytes.len())?;
         Ok(Self { bytes: &mut bytes[range], stride: layout.stride, count: layout.count, format })
@@ -132,13 +133,11 @@ impl<'a> Output<'a> {
     }
 
     /// Calls `work` on all cores with the first vertex and the output of each run of `len` vertices.
+    #[inline]
     pub(crate) fn for_runs(&mut self, len: usize, work: impl Fn(usize, Output<'_>) -> Report + Sync) -> Report {
         let Self { stride, format, count, .. } = *self;
-        if (1..=len).contains(&count) {
-            return work(0, Output { bytes: self.bytes, ..*self });
-        }
         let work = |run: usize, bytes: &mut [u8]| {
-            work(run * len, Output { count: bytes.len().div_ceil(stride), bytes, stride, format })
+            work(run * len, Output { count: len.min(count - run * len), bytes, stride, format })
         };
         parallel::fold_chunks(self.bytes, len.max(1).saturating_mul(stride), work, std::ops::Add::add)
     }

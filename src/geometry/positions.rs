@@ -36,6 +36,7 @@ impl<'a> Positions<'a> {
     ///
     /// # Errors
     /// If the layout's elements overlap, or reach past the end of `bytes`.
+    #[inline]
     pub fn strided<S: Scalar>(bytes: &'a [u8], layout: Layout) -> Result<Self> {
         let range = layout.range("positions", size_of::<[S; 3]>(), bytes.len())?;
         Ok(Self::of::<S>(&bytes[range], layout.stride, layout.count))
