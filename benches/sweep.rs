@@ -1,5 +1,6 @@
 //! Every CPU interface on many kinds of mesh, as a table of how many times faster it is than its
-//! peer: the plain loop, or meshoptimizer. `SCAN=dragon.ply` adds a real scan.
+//! peer: the plain loop, or meshoptimizer. `SCAN=dragon.ply` adds a real scan in four
+//! forms, and `FILES=a.obj:b.stl` adds files as they are.
 //!
 //! An argument such as `grid,CAD` keeps only the meshes whose names start so, and a second only those columns.
 
@@ -145,6 +146,10 @@ fn main() {
             || cpu::heightfield_into(&Heightfield::new(side, side), &heights, &mut ours, &Options::default()),
         );
         eprintln!("a heightfield of {side} x {side}: {ratio:.2}");
+    }
+    for path in std::env::var_os("FILES").iter().flat_map(std::env::split_paths) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        row(&name, &|| Mesh::load(&path).expect("FILES should name mesh files"));
     }
     if let Some(path) = std::env::var_os("SCAN") {
         let scan = Mesh::load(path).expect("SCAN should name a mesh file");

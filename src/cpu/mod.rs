@@ -3,6 +3,7 @@
 //! Large meshes use all cores, and the bits do not depend on how many there are.
 
 mod access;
+mod add;
 mod backward;
 mod careful;
 mod flat;
@@ -18,6 +19,8 @@ mod outline;
 mod planned;
 mod quantity;
 mod scatter;
+mod sieve;
+mod stencil;
 mod tangent;
 pub(crate) mod validate;
 
@@ -121,12 +124,15 @@ pub fn tangents_into<'a>(
     output: impl Into<Output<'a>>,
     origin: UvOrigin,
 ) -> Result<Report> {
-    let (Geometry { positions, faces, written, .. }, output) = (geometry, output.into());
-    let inputs = Inputs { positions: *positions, normals: normals.into(), uvs: uvs.into(), origin };
+    let inputs = Inputs { positions: geometry.positions, normals: normals.into(), uvs: uvs.into(), origin };
+    tangents(geometry, &inputs, output.into())
+}
+
+fn tangents(geometry: &Geometry<'_>, inputs: &Inputs<'_>, output: Output<'_>) -> Result<Report> {
     geometry.check()?;
-    faces.require_triangles()?;
-    inputs.check_with(&output, *written)?;
-    let schedule = Schedule::new(faces, positions.len())?;
+    geometry.faces.require_triangles()?;
+    inputs.check_with(&output, geometry.written)?;
+    let schedule = Schedule::new(&geometry.faces, geometry.positions.len())?;
     let unwelded = Geometry { weld: None, ..*geometry };
     Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run)).store(output)))
 }

@@ -19,7 +19,7 @@ const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.125);
 /// A sum of at least this part of its bound is within 2^-16 rad.
 const TRUSTED: f32 = 1.0 / 32.0;
 
-/// The squares of a sum that is trusted against this do not underflow.
+/// No bound counts as less, so that a sum whose squares underflow is in doubt.
 pub const LEAST_BOUND: f32 = 1e-15;
 
 const AREA: u8 = Weight::Area as u8;
@@ -81,7 +81,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             squares += shared * shared + next * next;
         };
         let [a, b, c, d, e, f, g, h] = ring.head;
-        // Padding goes in front, and most of a soup's or a seam's head is padding.
+        // Padding goes in front.
         if f != ring.centre || e != ring.centre {
             advance([a, b]);
             advance([c, d]);
@@ -152,4 +152,28 @@ fn finish<S: Simd>(
         }
     }
     fallbacks
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::cpu::lanes::each_lane;
+
+    #[test]
+    fn the_baseline_instructions_give_the_same_bits() {
+        fn compare(quantity: impl Quantity<Sum = Vec4>) {
+            let triangles = each_lane!(lane => [0, 1, 2].map(|corner| (3 * lane + corner) as u32));
+            let best = with_simd!(simd => quantity.terms(simd, &triangles));
+            assert_eq!(dispatch!(Level::baseline(), simd => quantity.terms(simd, &triangles)), best);
+        }
+        let mut random = fastrand::Rng::with_seed(1);
+        let singles = [(); 3 * LANES].map(|()| [random.f32(), random.f32(), random.f32()]);
+        let doubles = singles.map(|point| point.map(f64::from));
+        compare(Normal::<_, AREA>(Singles(Positions::new(&singles))));
+        compare(Normal::<_, ANGLE>(Singles(Positions::new(&singles))));
+        compare(Normal::<_, AREA>(Doubles(Positions::new(&doubles))));
+        compare(Normal::<_, EQUAL>(Doubles(Positions::new(&doubles))));
+    }
 }

@@ -86,8 +86,10 @@ impl Plan {
         output: impl Into<Output<'a>>,
         origin: UvOrigin,
     ) -> Result<Report> {
-        let (inputs, mut output) =
-            (Inputs { positions, normals: normals.into(), uvs: uvs.into(), origin }, output.into());
+        self.tangents_of(&Inputs { positions, normals: normals.into(), uvs: uvs.into(), origin }, output.into())
+    }
+
+    fn tangents_of(&self, inputs @ &Inputs { positions, .. }: &Inputs<'_>, mut output: Output<'_>) -> Result<Report> {
         Self::check_for_tangents(self.is_welded())?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         inputs.check_with(&output, output.len().min(self.vertex_count))?;

@@ -2,29 +2,26 @@
 
 use std::ops::Range;
 
-use fearless_simd::{mask32x8, prelude::*, u32x8};
-
 use super::{
+    add::add,
     hubs::Hubs,
-    lanes::{Eight, LANES, each_lane, padded, with_simd},
+    lanes::LANES,
     quantity::{Quantity, Reducer},
+    sieve::{eights_that_may_hold, keep_touching},
 };
 use crate::{
     Faces, Geometry,
-    geometry::{Block, empty_block},
+    geometry::empty_block,
     recycle::recycled,
     topology::schedule::{Run, Span},
 };
-
-/// Terms are found this many at a time, and then added. Apart, each loop keeps the processor busier.
-const BATCH_TERMS: usize = 96;
 
 pub struct Scatter<'a> {
     faces: Faces<'a>,
     /// The same faces, with the weld group of each vertex if there are any. The run is of these.
     slots: Faces<'a>,
     run: Run<'a>,
-    /// A chunk treats all its blocks alike, so that its border gets the bits that its neighbour's does.
+    /// A chunk ignores hubs, so that the bits at its border do not depend on where its blocks begin.
     is_chunk: bool,
 }
 
@@ -105,97 +102,5 @@ impl Reducer for Scatter<'_> {
                 }
             },
         );
-    }
-}
-
-/// A bit for each eight triangles of a block, which is clear if they have none of the `places`.
-#[inline(never)]
-fn eights_that_may_hold(slots: &[[u32; 3]], first: u32, places: &[u32]) -> u32 {
-    /// Searching for more than these is slower than looking at every corner.
-    const MOST_SOUGHT: usize = 24;
-    let mut bits = u32::MAX >> (32 - slots.len().div_ceil(LANES));
-    if places.len() <= MOST_SOUGHT {
-        with_simd!(simd => for (number, eight) in slots.as_chunks::<LANES>().0.iter().enumerate() {
-            let [a, b, c] = places_of(simd, eight, first);
-            let mut found = mask32x8::splat(simd, false);
-            for &place in places {
-                found |= a.simd_eq(place) | b.simd_eq(place) | c.simd_eq(place);
-            }
-            bits ^= u32::from(found.all_false()) << number;
-        });
-    }
-    bits
-}
-
-/// Copies the triangles with a slot in `run`, and their corners' places, and counts them. A corner
-/// outside the run gets a spare sum, so nothing later branches on it.
-#[inline(never)]
-fn keep_touching(run: &Range<u32>, [triangles, slots]: [&[[u32; 3]]; 2], [kept, places]: [&mut Block; 2]) -> usize {
-    let (first, len, mut count) = (run.start, run.end - run.start, 0);
-    with_simd!(simd => for (triangles, slots) in triangles.chunks(LANES).zip(slots.chunks(LANES)) {
-        if let (Some(triangles), Some(slots)) = (triangles.first_chunk::<LANES>(), slots.first_chunk()) {
-            let [a, b, c] = places_of(simd, slots, first);
-            if a.min(b).min(c).simd_ge(len).all_true() {
-                continue;
-            }
-            if a.max(b).max(c).simd_lt(len).all_true() {
-                kept[count..count + LANES].copy_from_slice(triangles);
-                places[count..count + LANES].copy_from_slice(bytemuck::cast_slice([*a, *b, *c].as_flattened()));
-                count += LANES;
-                continue;
-            }
-        }
-        for (triangle, slots) in triangles.iter().zip(slots) {
-            let [a, b, c] = [slots[0].wrapping_sub(first), slots[1].wrapping_sub(first), slots[2].wrapping_sub(first)];
-            (kept[count], places[count]) = (*triangle, [a.min(len), b.min(len + 1), c.min(len + 2)]);
-            count += usize::from(a.min(b).min(c) < len);
-        }
-    });
-    count
-}
-
-/// The 24 corners of eight triangles, counted from `first`.
-#[inline(always)]
-fn places_of<S: Simd>(simd: S, slots: &Eight<[u32; 3]>, first: u32) -> [u32x8<S>; 3] {
-    let [a, b, c]: [Eight<u32>; 3] = bytemuck::cast(*slots);
-    [u32x8::load_array(simd, a) - first, u32x8::load_array(simd, b) - first, u32x8::load_array(simd, c) - first]
-}
-
-/// Adds the triangles into sums that start at the slot `first`.
-#[inline(never)]
-fn add<Q: Quantity>(quantity: Q, triangles: &[[u32; 3]], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
-    with_simd!(simd => {
-        let mut terms = [[Q::Sum::default(); LANES]; BATCH_TERMS / LANES];
-        let batch = BATCH_TERMS / Q::TERMS;
-        for (triangles, slots) in triangles.chunks(batch).zip(slots.chunks(batch)) {
-            find_terms(simd, quantity, triangles, &mut terms);
-            add_terms::<Q>(&terms, slots, first, sums);
-        }
-    });
-}
-
-#[inline(always)]
-fn find_terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, triangles: &[[u32; 3]], terms: &mut [Eight<Q::Sum>]) {
-    let (eights, rest) = triangles.as_chunks();
-    let last = (!rest.is_empty()).then(|| padded(rest));
-    for (number, terms) in terms.chunks_exact_mut(Q::TERMS).take(triangles.len().div_ceil(LANES)).enumerate() {
-        let Some(eight) = eights.get(number).or(last.as_ref()) else { break };
-        terms.copy_from_slice(&quantity.terms(simd, eight)[..Q::TERMS]);
-    }
-}
-
-#[inline(always)]
-fn add_terms<Q: Quantity>(terms: &[Eight<Q::Sum>], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
-    let mut add = |terms: &[Eight<Q::Sum>], lane: usize, slots: [u32; 3]| {
-        for (corner, slot) in slots.into_iter().enumerate() {
-            let sum = &mut sums[slot.wrapping_sub(first) as usize];
-            *sum = Q::add(*sum, terms[corner % Q::TERMS][lane]);
-        }
-    };
-    for (slots, terms) in slots.chunks(LANES).zip(terms.chunks_exact(Q::TERMS)) {
-        match slots.first_chunk::<LANES>() {
-            Some(slots) => _ = each_lane!(lane => add(terms, lane, slots[lane])),
-            None => slots.iter().enumerate().for_each(|(lane, &slots)| add(terms, lane, slots)),
-        }
     }
 }

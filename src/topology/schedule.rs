@@ -35,11 +35,11 @@ pub struct Span {
 pub struct Run<'a> {
     pub vertices: Range<u32>,
     spans: &'a [Span],
-    /// The only blocks to look at, if they are known.
     listed: Option<&'a [u32]>,
 }
 
 impl<'a> Run<'a> {
+    /// Looks at only these blocks, which are in order.
     pub fn through(self, blocks: &'a [u32]) -> Self {
         Self { listed: Some(blocks), ..self }
     }
@@ -106,12 +106,10 @@ impl Schedule {
     #[inline]
     pub fn summing_run_len(&self, vertex_count: usize) -> usize {
         // A few threads that each read most of the faces gain nothing but room in their caches.
-        let is_futile = |threads: usize| {
-            threads < 4
-                && vertex_count <= CACHED_VERTICES
-                && 4 * self.visits(vertex_count, threads) > 3 * threads * self.spans.len()
-        };
-        let is_alone = self.spans.len() <= SUMMED_ALONE || is_futile(parallel::threads());
+        let are_futile =
+            |threads: usize| threads < 4 && 4 * self.visits(vertex_count, threads) > 3 * threads * self.spans.len();
+        let is_alone =
+            vertex_count <= CACHED_VERTICES && (self.spans.len() <= SUMMED_ALONE || are_futile(parallel::threads()));
         if is_alone { vertex_count.max(1) } else { self.run_len(vertex_count) }
     }
 

@@ -25,7 +25,7 @@ pub(crate) struct Ordered {
 
 impl Ordered {
     /// `None` if rings serve better.
-    pub(super) fn new(faces: &Faces<'_>, schedule: Schedule, vertex_count: usize) -> Option<Self> {
+    pub(super) fn new(faces: &Faces<'_>, schedule: &Schedule, vertex_count: usize) -> Option<Self> {
         if faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count {
             return None;
         }
@@ -46,7 +46,7 @@ impl Ordered {
         let touching = Groups::collect(last_visitors.len(), |touching| {
             visits.iter().for_each(|&(visited, block)| touching.push(visited as usize, block));
         });
-        Some(Self { indices: faces.to_indices(), schedule, touching })
+        Some(Self { indices: faces.to_indices(), schedule: schedule.clone(), touching })
     }
 
     /// Lists, in order, the blocks of faces that may touch `vertices`.
