@@ -17,8 +17,22 @@ use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan,
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
-const COLUMNS: [&str; 11] =
-    ["normals", "angle", "equal", "f64", "interleaved", "Mesh", "plan", "weld", "crease", "tangents", "new plan"];
+const COLUMNS: [&str; 14] = [
+    "normals",
+    "angle",
+    "equal",
+    "f64",
+    "u16",
+    "interleaved",
+    "polygons",
+    "welded",
+    "Mesh",
+    "plan",
+    "weld",
+    "crease",
+    "tangents",
+    "new plan",
+];
 
 /// The peer's time over ours. They take turns, so that a change in the machine's load hits both.
 fn ratio<A, B>(mut peer: impl FnMut() -> A, mut ours: impl FnMut() -> B) -> f64 {
@@ -70,6 +84,19 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
                     )
                 },
             )
+        }
+        "u16" => {
+            let short: Vec<u16> = mesh.indices.iter().map(|&index| index.try_into().ok()).collect::<Option<_>>()?;
+            ratio(plain, || cpu::normals(&Geometry::new(&mesh.positions, &short), &options))
+        }
+        "polygons" => {
+            let (indices, starts) = mesh.with_quads();
+            let polygons = Geometry::from_views(positions, Faces::polygons(&indices, &starts).ok()?);
+            ratio(|| plain::of_polygons(&mesh.positions, &indices, &starts), || cpu::normals(&polygons, &options))
+        }
+        "welded" => {
+            let weld = Weld::exact(positions).ok()?;
+            ratio(|| plain::welded(mesh, &weld), || cpu::normals(&geometry.welded(&weld), &options))
         }
         "Mesh" => {
             let mut lit = wgpu_normals::Mesh::new(mesh.positions.clone(), mesh.indices.clone()).ok()?.lit(true);

@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each benchmark takes a few")]
 
 use glam::{DVec3, Vec3};
-use wgpu_normals::Weight;
+use wgpu_normals::{Weight, Weld};
 
 use crate::meshes::Mesh;
 
@@ -31,6 +31,28 @@ fn sum<P>(mesh: &Mesh, point: impl Fn(usize) -> P, terms: impl Fn([P; 3]) -> [Ve
 
 pub fn of_doubles(positions: &[[f64; 3]], mesh: &Mesh) -> Vec<Vec3> {
     sum(mesh, |vertex| DVec3::from(positions[vertex]), |[a, b, c]| [(b - a).as_vec3().cross((c - a).as_vec3()); 3])
+}
+
+pub fn of_polygons(positions: &[[f32; 3]], indices: &[u32], starts: &[u32]) -> Vec<Vec3> {
+    let (mut normals, point) =
+        (vec![Vec3::ZERO; positions.len()], |vertex: u32| Vec3::from(positions[vertex as usize]));
+    for corners in starts.windows(2).map(|ends| &indices[ends[0] as usize..ends[1] as usize]) {
+        let edge = |vertex| point(vertex) - point(corners[0]);
+        let term: Vec3 = corners[1..].windows(2).map(|pair| edge(pair[0]).cross(edge(pair[1]))).sum();
+        corners.iter().for_each(|&vertex| normals[vertex as usize] += term);
+    }
+    normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    normals
+}
+
+pub fn welded(mesh: &Mesh, weld: &Weld) -> Vec<Vec3> {
+    let (mut sums, groups) = (vec![Vec3::ZERO; weld.group_count()], weld.groups());
+    for triangle in mesh.triangles() {
+        let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
+        triangle.iter().for_each(|&vertex| sums[groups[vertex as usize] as usize] += (b - a).cross(c - a));
+    }
+    sums.iter_mut().for_each(|sum| *sum = sum.normalize_or_zero());
+    groups.iter().map(|&group| sums[group as usize]).collect()
 }
 
 /// A vertex is a position, a normal and a texture coordinate.

@@ -1,11 +1,15 @@
 //! Edges between positions, whatever their type and stride.
 
 use bytemuck::pod_read_unaligned;
-use fearless_simd::{f32x8, f64x2, f64x4, prelude::*};
-use glam::{DVec3, Vec3, Vec4};
+use fearless_simd::{f32x4, f32x8, f64x2, f64x4, prelude::*};
+use glam::{DVec3, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::lanes::{Eight, Lanes, each_lane};
 use crate::Positions;
+
+/// Products in `f64` hardly round, but this part of them goes into a bound, so that a face that is
+/// collinear to the careful rules leaves a doubt.
+const WIDE_NOISE: f32 = 1.0 / 4096.0;
 
 /// The edges of eight triangles `a`, `b`, `c`.
 #[derive(Clone, Copy)]
@@ -40,12 +44,33 @@ pub trait Access: Copy + Sync {
     /// `to - from`. The fourth component is meaningless.
     fn edge(from: Self::Point, to: Self::Point) -> Vec4;
 
+    /// The fourth component is meaningless.
+    fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S>;
+
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S>;
 
     /// Each triangle's cross product, and a bound that is no shorter and 2^21 times its error.
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
         self.edges(simd, triangles).cross()
+    }
+
+    /// The sum of the cross products of a polygon's fan, with a bound as that of `cross` in the fourth lane.
+    #[inline(always)]
+    fn fan<S: Simd>(self, simd: S, corners: &[u32]) -> Vec4 {
+        let yzx = |v: f64x4<S>| f64x4::load_array(simd, [v[1], v[2], v[0], v[3]]);
+        let apex = self.wide_point(simd, corners[0]);
+        let mut previous = self.wide_point(simd, corners[1]) - apex;
+        // The cross products are summed as z, x, y, which saves a shuffle for each.
+        let (mut turned, mut squares) = (f64x4::splat(simd, -0.0), previous * previous);
+        for &vertex in &corners[2..] {
+            let next = self.wide_point(simd, vertex) - apex;
+            turned += previous * yzx(next) - yzx(previous) * next;
+            squares += next * next;
+            previous = next;
+        }
+        let (turned, sizes) = turned.narrow(turned.abs() + squares * f64::from(WIDE_NOISE)).split();
+        Vec4::from(*turned).yzxw().with_w(Vec3A::from_vec4((*sizes).into()).element_sum())
     }
 }
 
@@ -80,6 +105,12 @@ impl Access for Singles<'_> {
     #[inline(always)]
     fn edge(from: Vec4, to: Vec4) -> Vec4 {
         to - from
+    }
+
+    #[inline(always)]
+    fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S> {
+        let point = f32x4::load_array(simd, self.point(vertex).into());
+        point.combine(point).widen().0
     }
 
     #[inline(always)]
@@ -150,17 +181,22 @@ impl Access for Doubles<'_> {
     }
 
     #[inline(always)]
+    fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S> {
+        let [x, y, z]: [f64; 3] = pod_read_unaligned(self.bytes(vertex));
+        f64x2::load_array(simd, [x, y]).combine(f64x2::splat(simd, z))
+    }
+
+    #[inline(always)]
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
         let (low, high) = (self.wide_edges(simd, &triangles[..4]), self.wide_edges(simd, &triangles[4..]));
         Edges { ab: narrow(low[0], high[0]), ac: narrow(low[1], high[1]), bc: narrow(low[2], high[2]) }
     }
 
-    /// Narrowing the product is quicker than narrowing its edges. Only that rounds to speak of, but
-    /// a face that is collinear to the careful rules must still leave a doubt.
+    /// Narrowing the product is quicker than narrowing its edges.
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
         let (low, high) = (self.wide_cross(simd, &triangles[..4]), self.wide_cross(simd, &triangles[4..]));
         let cross = narrow(low.0, high.0);
-        (cross, cross.size() + low.1.narrow(high.1) * (1.0 / 4096.0))
+        (cross, cross.size() + low.1.narrow(high.1) * WIDE_NOISE)
     }
 }

@@ -1,11 +1,11 @@
-//! The rules of `shaders/normal.wgsl` in `f64`, for polygons and for sums that `f32` left in doubt.
+//! The rules of `shaders/normal.wgsl` in `f64`, for the sums that `f32` left in doubt.
 
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use super::quantity::{Made, Reducer};
-use crate::{Geometry, Options, Positions, Report, Weight, recycle::recycled, topology::schedule::Run};
+use super::quantity::Reducer;
+use crate::{Options, Positions, Report, Weight, recycle::recycled};
 
 /// A vector, and the size of the numbers that it was rounded from.
 #[derive(Clone, Copy, Default)]
@@ -128,34 +128,6 @@ fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, m
     }
 }
 
-/// The normals of a run of a polygon mesh.
-pub fn polygons(geometry: &Geometry<'_>, run: &Run<'_>, options: &Options) -> Made {
-    let mut report = Report { polygons_on_cpu: true, ..Report::default() };
-    let mut sums = recycled!(Sum);
-    sums.resize(run.vertices.len(), Sum::default());
-    let (slots, _) = geometry.slots();
-    let place_of = |vertex: u32| run.place(slots.slot(vertex));
-    for (block, span) in run.blocks() {
-        geometry.faces.for_each_in(block, |corners| {
-            if !run.contains(span) && corners.iter().all(|&vertex| place_of(vertex).is_none()) {
-                return;
-            }
-            let is_finite = terms(&geometry.positions, corners, options.weight, |corner, term| {
-                if let Some(place) = place_of(corners[corner]) {
-                    sums[place].add(term);
-                }
-            });
-            // Every run that the face touches sees it. The one with its least vertex counts it.
-            if !is_finite && corners.iter().min().and_then(|&vertex| place_of(vertex)).is_some() {
-                report.non_finite_faces += 1;
-            }
-        });
-    }
-    let mut vectors = recycled!(Vec4);
-    vectors.extend(sums.iter().map(|sum| sum.finish(options, 1, &mut report)));
-    Made { vectors, report }
-}
-
 /// One face's unit normal, or zero if it has none.
 pub fn face_normal(positions: &Positions<'_>, corners: &[u32]) -> Vec3 {
     let mut sum = Sum::default();
@@ -174,10 +146,10 @@ pub fn redo(
     let mut report = Report::default();
     let mut sums = recycled!(Sum);
     sums.resize(doubts.len(), Sum::default());
-    reducer.for_each_face_at(doubts, |triangle, slots, is_counted| {
-        let is_finite = terms(positions, triangle, options.weight, |corner, term| {
-            if let Some(slot) = slots[corner] {
-                sums[slot].add(term);
+    reducer.for_each_face_at(doubts, |corners, marks, is_counted| {
+        let is_finite = terms(positions, corners, options.weight, |corner, term| {
+            if let Some(doubt) = marks[corner].checked_sub(1) {
+                sums[doubt as usize].add(term);
             }
         });
         report.non_finite_faces += u64::from(is_counted && !is_finite);

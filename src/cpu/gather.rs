@@ -31,11 +31,11 @@ impl Reducer for Gather<'_> {
         with_simd!(simd => self.reduce_with(simd, quantity, sums));
     }
 
-    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool)) {
-        for (slot, place) in places.iter().enumerate() {
+    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32], &[u32], bool)) {
+        for (mark, place) in (1..).zip(places) {
             let vertex = self.vertices.start + place;
             self.plan.for_each_corner(vertex, |triangle| {
-                visit(&triangle, [Some(slot), None, None], triangle.iter().all(|&other| triangle[0] <= other));
+                visit(&triangle, &[mark, 0, 0], triangle.iter().all(|&other| triangle[0] <= other));
             });
         }
     }

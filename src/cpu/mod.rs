@@ -17,6 +17,7 @@ mod mikktspace;
 mod normal;
 mod outline;
 mod planned;
+mod polygons;
 mod quantity;
 mod scatter;
 mod sieve;
@@ -32,7 +33,9 @@ pub use mikktspace::mikktspace;
 pub use outline::outline_into;
 pub(crate) use {backward::backward_corners, tangent::orthonormal};
 
-use self::{quantity::Made, scatter::Scatter, tangent::Inputs};
+use glam::{Vec3, Vec4};
+
+use self::{polygons::PolygonScatter, quantity::Made, scatter::Scatter, tangent::Inputs};
 use crate::{
     Geometry, Options, Output, Report, Result, UvOrigin, Vectors, Weld,
     recycle::recycled,
@@ -58,29 +61,37 @@ pub fn normals(geometry: &Geometry<'_>, options: &Options) -> Result<Vec<[f32; 3
 /// # Errors
 /// If an index is out of range, the fallback is not finite, or `output` has another length.
 pub fn normals_into<'a>(geometry: &Geometry<'_>, output: impl Into<Output<'a>>, options: &Options) -> Result<Report> {
-    let output = output.into();
+    normals_to(geometry, output.into(), options)
+}
+
+fn normals_to(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
     options.check()?;
     geometry.check()?;
     output.check_for_normals(geometry.written)?;
-    let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) else {
-        return normals_by_slot(&Geometry { weld: None, ..*geometry }, output, options);
+    let (mut vertices, mut groups) = (recycled!(u32), recycled!(u32));
+    let geometry = geometry.with_weld(geometry.weld.filter(|weld| weld.joins_any()));
+    let geometry = geometry.decoded(&mut vertices, &mut groups);
+    let schedule = geometry.schedule()?;
+    let Some(weld) = geometry.weld else {
+        return Ok(schedule.for_runs(output, &|run, output| normals_of_run(&geometry, run, options).store(output)));
     };
-    let mut shared = recycled!([f32; 3]);
+    let of_groups = |run: Run<'_>| normals_of_run(&geometry, run, &options.fallback(NO_NORMAL));
+    if schedule.summing_run_len(weld.group_count) == weld.group_count {
+        let Made { mut vectors, report } = of_groups(schedule.run(0..weld.group_count));
+        return Ok(share_out(weld, &mut vectors, report, output, options));
+    }
+    let mut shared = recycled!(Vec4);
     shared.fill_with_zeros(weld.group_count);
-    let report = normals_by_slot(geometry, (&mut *shared).into(), &options.fallback(NO_NORMAL))?;
-    Ok(share_out(weld, &shared, report, output, options))
-}
-
-fn normals_by_slot(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) -> Result<Report> {
-    let (slots, slot_count) = geometry.slots();
-    Ok(Schedule::new(&slots, slot_count)?
-        .for_runs(output, &|run, output| normals_of_run(geometry, run, options).store(output)))
+    let report = schedule.for_runs(Output::of_vectors(&mut shared), &|run, output| of_groups(run).store(output));
+    Ok(share_out(weld, &mut shared, report, output, options))
 }
 
 #[inline]
 fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, options: &Options) -> Made {
     if geometry.faces.are_polygons() {
-        return careful::polygons(geometry, &run, options);
+        let mut made = normal::generate(&geometry.positions, &PolygonScatter::new(geometry, run), options);
+        made.report.polygons_on_cpu = true;
+        return made;
     }
     normal::generate(&geometry.positions, &Scatter::new(geometry, run), options)
 }
@@ -88,22 +99,29 @@ fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, options: &Options) -> M
 /// The fallback of a weld group, so that each of its vertices can be counted.
 pub(crate) const NO_NORMAL: [f32; 3] = [f32::NAN; 3];
 
+/// Vertices that get their groups' normals in one piece of work for a thread.
+const SHARED_VERTICES: usize = 1 << 17;
+
 /// Hands each group's normal to its vertices.
 pub(crate) fn share_out(
     weld: &Weld,
-    shared: &[[f32; 3]],
+    shared: &mut [Vec4],
     report: Report,
     mut output: Output<'_>,
     options: &Options,
 ) -> Report {
-    let Report { fallbacks, .. } = output.for_runs(1 << 16, |first, mut output| {
-        let mut report = Report::default();
-        output.store(weld.groups[first..first + output.len()].iter().map(|&group| {
-            let normal = shared[group as usize];
-            report.fallbacks += u64::from(normal[0].is_nan());
-            glam::Vec3::from(if normal[0].is_nan() { options.fallback } else { normal }).extend(0.0)
-        }));
-        report
+    let mut fallbacks = 0;
+    if report.fallbacks > 0 {
+        fallbacks =
+            weld.groups[..output.len()].iter().filter(|&&group| shared[group as usize][0].is_nan()).count() as u64;
+        shared
+            .iter_mut()
+            .filter(|normal| normal[0].is_nan())
+            .for_each(|normal| *normal = Vec3::from(options.fallback).extend(0.0));
+    }
+    output.for_runs(SHARED_VERTICES, |first, mut output| {
+        output.store_each(&weld.groups[first..first + output.len()], |&group| shared[group as usize]);
+        Report::default()
     });
     Report { fallbacks, ..report }
 }
@@ -133,13 +151,13 @@ fn tangents(geometry: &Geometry<'_>, inputs: &Inputs<'_>, output: Output<'_>) ->
     geometry.faces.require_triangles()?;
     inputs.check_with(&output, geometry.written)?;
     let schedule = Schedule::new(&geometry.faces, geometry.positions.len())?;
-    let unwelded = Geometry { weld: None, ..*geometry };
+    let unwelded = geometry.with_weld(None);
     Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run)).store(output)))
 }
 
 /// A stored normal that is zero or not finite counts as missing.
 pub(crate) fn is_usable(normal: &[f32; 3]) -> bool {
-    glam::Vec3::from(*normal).is_finite() && *normal != [0.0; 3]
+    Vec3::from(*normal).is_finite() && *normal != [0.0; 3]
 }
 
 /// Puts the usable ones of `stored` back among `normals`, and counts them.

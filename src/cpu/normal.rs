@@ -67,6 +67,20 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         (first + second) * GROWTH
     }
 
+    /// Angles differ from corner to corner, so they are left to the careful rules.
+    #[inline(always)]
+    fn polygon_term<S: Simd>(self, simd: S, corners: &[u32]) -> Vec4 {
+        let term = self.0.fan(simd, corners);
+        match WEIGHT {
+            AREA => term,
+            EQUAL => {
+                let term = term / term.w;
+                term / Vec3A::from_vec4(term).length()
+            }
+            _ => Vec4::NAN,
+        }
+    }
+
     /// A ring is too short for its bound to need growth.
     #[inline(always)]
     fn ring_sum(self, ring: Ring<'_>) -> Vec4 {

@@ -29,12 +29,17 @@ pub trait Quantity: Copy + Sync {
     /// Adds two sums.
     fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum;
 
+    /// The term of a polygon with three corners or more.
+    fn polygon_term<S: Simd>(self, _simd: S, _corners: &[u32]) -> Self::Sum {
+        unreachable!("only normals take polygons")
+    }
+
     fn ring_sum(self, _ring: Ring<'_>) -> Self::Sum {
         unreachable!("SUMS_RINGS is false")
     }
 }
 
-/// A way to find the triangles round each of a run of vertices.
+/// A way to find the faces round each of a run of vertices.
 pub trait Reducer {
     fn vertices(&self) -> Range<u32>;
 
@@ -46,10 +51,10 @@ pub trait Reducer {
     /// `sums` holds a zero for each vertex of the run, and `SPARE_SUMS` more.
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]);
 
-    /// Calls `visit` for the triangles at some vertices, given by their places in the run in
-    /// increasing order. It gets each corner's position in `places`, and whether this is the one
-    /// visit, among all runs, that should count the triangle in the report.
-    fn for_each_face_at(&self, places: &[u32], visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool));
+    /// Calls `visit` for the faces at some vertices, given by their places in the run in increasing
+    /// order. It gets the corners, each one's position in `places` from one (or zero), and whether
+    /// this is the one visit, among all runs, that should count the face in the report.
+    fn for_each_face_at(&self, places: &[u32], visit: impl FnMut(&[u32], &[u32], bool));
 }
 
 /// A vector for each vertex of a run. It borrows no input, so it can be stored among them.

@@ -7,19 +7,18 @@ use super::{
     hubs::Hubs,
     lanes::LANES,
     quantity::{Quantity, Reducer},
-    sieve::{eights_that_may_hold, keep_touching},
+    sieve::{Marks, eights_that_may_hold, keep_touching},
 };
 use crate::{
     Faces, Geometry,
     geometry::empty_block,
-    recycle::recycled,
     topology::schedule::{Run, Span},
 };
 
 pub struct Scatter<'a> {
     faces: Faces<'a>,
-    /// The same faces, with the weld group of each vertex if there are any. The run is of these.
-    slots: Faces<'a>,
+    /// The same faces, with the weld group of each vertex. If there are any, the run is of these.
+    groups: Option<Faces<'a>>,
     run: Run<'a>,
     /// A chunk ignores hubs, so that the bits at its border do not depend on where its blocks begin.
     is_chunk: bool,
@@ -29,7 +28,7 @@ impl<'a> Scatter<'a> {
     #[inline]
     pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
-        Self { faces: geometry.faces, slots: geometry.slots().0, run, is_chunk }
+        Self { faces: geometry.faces, groups: geometry.weld.map(|_| geometry.slots().0), run, is_chunk }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
@@ -42,7 +41,7 @@ impl<'a> Scatter<'a> {
         let (mut decoded, mut welded) = (None, None);
         for (block, span) in self.run.blocks().filter(|(_, span)| is_wanted(span)) {
             let triangles = self.faces.triangles_in(block, &mut decoded);
-            let slots = if self.slots.are_welded() { self.slots.triangles_in(block, &mut welded) } else { triangles };
+            let slots = self.groups.as_ref().map_or(triangles, |groups| groups.triangles_in(block, &mut welded));
             visit(span, triangles, slots);
         }
     }
@@ -74,29 +73,19 @@ impl Reducer for Scatter<'_> {
         );
     }
 
-    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32; 3], [Option<usize>; 3], bool)) {
-        let (first, len) = (self.run.vertices.start, self.run.vertices.len());
-        // A vertex's position in `places`, from one. The last mark stands for all other runs.
-        let mut marks = recycled!(u32);
-        marks.resize(len + 1, 0);
-        (1..).zip(places).for_each(|(mark, &place)| marks[place as usize] = mark);
-        let marks = &marks[..=len];
-        let mark = |vertex: u32| marks[(vertex.wrapping_sub(first) as usize).min(len)];
-        let places_in = |span: &Span| {
-            let rest = &places[places.partition_point(|&place| first + place < span.start)..];
-            &rest[..rest.partition_point(|&place| first + place < span.end)]
-        };
+    fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32], &[u32], bool)) {
+        let marks = Marks::new(&self.run.vertices, places);
         self.for_each_block(
-            |span| !places_in(span).is_empty(),
+            |span| !marks.places_in(span).is_empty(),
             |span, triangles, slots| {
-                let mut eights = eights_that_may_hold(slots, first, places_in(span));
+                let mut eights = eights_that_may_hold(slots, self.run.vertices.start, marks.places_in(span));
                 while eights != 0 {
                     let start = LANES * eights.trailing_zeros() as usize;
                     eights &= eights - 1;
-                    for (triangle, slots @ &[a, b, c]) in triangles[start..].iter().zip(&slots[start..]).take(LANES) {
-                        if mark(a) | mark(b) | mark(c) != 0 {
-                            let is_counted = mark(a.min(b).min(c)) != 0;
-                            visit(triangle, slots.map(|slot| (mark(slot) as usize).checked_sub(1)), is_counted);
+                    for (triangle, &[a, b, c]) in triangles[start..].iter().zip(&slots[start..]).take(LANES) {
+                        let marked = [marks.get(a), marks.get(b), marks.get(c)];
+                        if marked[0] | marked[1] | marked[2] != 0 {
+                            visit(triangle, &marked, marks.get(a.min(b).min(c)) != 0);
                         }
                     }
                 }

@@ -1,11 +1,43 @@
-//! Finds the triangles of a block that touch some vertices, eight at a time.
+//! Finds the faces of a block that touch some vertices.
 
 use std::ops::Range;
 
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use super::lanes::{Eight, LANES, with_simd};
-use crate::geometry::Block;
+use crate::{
+    geometry::Block,
+    recycle::{Recycled, recycled},
+    topology::schedule::Span,
+};
+
+/// Some places in a run, in increasing order, and the way back from a slot to them.
+pub struct Marks<'a> {
+    first: u32,
+    places: &'a [u32],
+    /// One for each place of the run. The last stands for all other runs.
+    marks: Recycled<u32>,
+}
+
+impl<'a> Marks<'a> {
+    pub fn new(run: &Range<u32>, places: &'a [u32]) -> Self {
+        let mut marks = recycled!(u32);
+        marks.resize(run.len() + 1, 0);
+        (1..).zip(places).for_each(|(mark, &place)| marks[place as usize] = mark);
+        Self { first: run.start, places, marks }
+    }
+
+    /// A slot's position among the places, from one, or else zero.
+    #[inline(always)]
+    pub fn get(&self, slot: u32) -> u32 {
+        self.marks[(slot.wrapping_sub(self.first) as usize).min(self.marks.len() - 1)]
+    }
+
+    pub fn places_in(&self, span: &Span) -> &'a [u32] {
+        let rest = &self.places[self.places.partition_point(|&place| self.first + place < span.start)..];
+        &rest[..rest.partition_point(|&place| self.first + place < span.end)]
+    }
+}
 
 /// A bit for each eight triangles of a block, which is clear if they have none of the `places`.
 #[inline(never)]

@@ -3,7 +3,7 @@ use std::ops::Range;
 use bytemuck::pod_read_unaligned;
 
 use super::Layout;
-use crate::{Error, Result};
+use crate::{Error, Result, recycle::recycled};
 
 /// Faces are read, scheduled and skipped in blocks of this many.
 pub(crate) const BLOCK: usize = 256;
@@ -16,6 +16,22 @@ pub(crate) type Block = [[u32; 3]; BLOCK];
 
 pub(crate) fn empty_block() -> Block {
     [[0; 3]; BLOCK]
+}
+
+/// A block of polygons.
+#[derive(Clone, Copy)]
+pub(crate) struct Polygons<'a> {
+    pub corners: &'a [u32],
+    starts: &'a [u32],
+}
+
+impl Polygons<'_> {
+    /// Where each lies in `corners`.
+    #[inline]
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        let first = self.starts[0];
+        self.starts.windows(2).map(move |ends| (ends[0] - first) as usize..(ends[1] - first) as usize)
+    }
 }
 
 /// The type of an index: `u16` or `u32`. An `i32` is read as the `u32` with the same bits.
@@ -114,7 +130,7 @@ impl<'a> Faces<'a> {
     /// What stands in for a vertex.
     #[inline(always)]
     pub(crate) fn slot(&self, vertex: u32) -> u32 {
-        self.groups.map_or(vertex, |groups| *groups.get(vertex as usize).unwrap_or(&u32::MAX))
+        self.groups.map_or(vertex, |groups| group(groups, vertex))
     }
 
     /// The corners of all faces.
@@ -183,14 +199,30 @@ impl<'a> Faces<'a> {
     #[inline]
     pub(crate) fn triangles_in<'b>(&'b self, block: usize, room: &'b mut Option<Block>) -> &'b [[u32; 3]] {
         let faces = self.faces_in(block);
-        if let (Kind::Triangles { bytes, stride: 12, is_u16: false }, true) = (self.kind, self.is_direct())
-            && let Ok(triangles) = bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end])
-        {
-            return triangles;
-        }
-        let triangles = &mut room.get_or_insert_with(empty_block)[..faces.len()];
-        self.decode(faces, triangles);
-        triangles
+        self.in_place(faces.clone()).unwrap_or_else(|| {
+            let triangles = &mut room.get_or_insert_with(empty_block)[..faces.len()];
+            self.decode(faces, triangles);
+            triangles
+        })
+    }
+
+    /// As `triangles_in`, for all of them.
+    #[inline]
+    pub(crate) fn all_triangles(self, room: &'a mut Vec<u32>) -> &'a [[u32; 3]] {
+        self.in_place(0..self.count).unwrap_or_else(|| {
+            room.resize(3 * self.count, 0);
+            let triangles = room.as_chunks_mut().0;
+            self.decode(0..self.count, triangles);
+            triangles
+        })
+    }
+
+    #[inline(always)]
+    fn in_place(&self, faces: Range<usize>) -> Option<&'a [[u32; 3]]> {
+        let (Kind::Triangles { bytes, stride: 12, is_u16: false }, true) = (self.kind, self.is_direct()) else {
+            return None;
+        };
+        bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end]).ok()
     }
 
     #[inline]
@@ -210,26 +242,42 @@ impl<'a> Faces<'a> {
 
     #[inline(always)]
     fn decode(&self, faces: Range<usize>, triangles: &mut [[u32; 3]]) {
-        let each = faces.clone().zip(triangles.iter_mut());
+        if let (Some(groups), Some(stored)) = (self.groups, Self { groups: None, ..*self }.in_place(faces.clone())) {
+            let pairs = triangles.iter_mut().zip(stored);
+            return pairs
+                .for_each(|(triangle, &[a, b, c])| *triangle = [group(groups, a), group(groups, b), group(groups, c)]);
+        }
         match self.kind {
-            Kind::Unindexed => each.for_each(|(face, triangle)| {
-                *triangle = [0, 1, 2].map(|corner| (3 * face + corner) as u32);
-            }),
-            Kind::Triangles { bytes, stride, is_u16: true } => each.for_each(|(face, triangle)| {
-                *triangle = pod_read_unaligned::<[u16; 3]>(&bytes[face * stride..][..6]).map(u32::from);
-            }),
-            Kind::Triangles { bytes, stride, is_u16: false } => {
-                for (record, triangle) in bytes[faces.start * stride..].chunks(stride).zip(&mut *triangles) {
-                    *triangle = pod_read_unaligned(&record[..12]);
+            Kind::Unindexed => {
+                (3 * faces.start as u32..).zip(triangles.as_flattened_mut()).for_each(|(vertex, index)| *index = vertex)
+            }
+            Kind::Triangles { bytes, stride: 6, is_u16: true } => {
+                for (&short, index) in bytes[6 * faces.start..].as_chunks().0.iter().zip(triangles.as_flattened_mut()) {
+                    *index = u16::from_ne_bytes(short).into();
                 }
             }
-            Kind::Polygons { .. } => unreachable!("polygons are read one at a time"),
+            Kind::Triangles { bytes, stride, is_u16 } => {
+                for (record, triangle) in bytes[faces.start * stride..].chunks(stride).zip(&mut *triangles) {
+                    *triangle = if is_u16 {
+                        pod_read_unaligned::<[u16; 3]>(&record[..6]).map(u32::from)
+                    } else {
+                        pod_read_unaligned(&record[..12])
+                    };
+                }
+            }
+            Kind::Polygons { .. } => unreachable!("polygons are read by `polygons_in`"),
         }
+        self.resolve(triangles.as_flattened_mut());
+    }
+
+    /// Turns stored indices into vertices, or their weld groups.
+    #[inline(always)]
+    fn resolve(&self, indices: &mut [u32]) {
         if self.base_vertex != 0 {
-            triangles.as_flattened_mut().iter_mut().for_each(|index| *index = self.rebased(*index));
+            indices.iter_mut().for_each(|index| *index = self.rebased(*index));
         }
-        if self.are_welded() {
-            triangles.as_flattened_mut().iter_mut().for_each(|index| *index = self.slot(*index));
+        if let Some(groups) = self.groups {
+            indices.iter_mut().for_each(|index| *index = group(groups, *index));
         }
     }
 
@@ -243,22 +291,32 @@ impl<'a> Faces<'a> {
         index.checked_add_signed(self.base_vertex).unwrap_or(u32::MAX)
     }
 
+    /// The polygons of a block: where they lie if they can be, else decoded into `room`.
+    #[inline]
+    pub(crate) fn polygons_in<'b>(&'b self, block: usize, room: &'b mut Vec<u32>) -> Polygons<'b> {
+        let Kind::Polygons { indices, starts } = self.kind else {
+            unreachable!("triangles are read by `triangles_in`")
+        };
+        let faces = self.faces_in(block);
+        let starts = &starts[faces.start..=faces.end];
+        let corners = &indices[starts[0] as usize..starts[faces.len()] as usize];
+        if self.is_direct() {
+            return Polygons { corners, starts };
+        }
+        corners.clone_into(room);
+        self.resolve(room);
+        Polygons { corners: room, starts }
+    }
+
     /// Calls `visit` with the vertices of each face of a block.
     #[inline]
     pub(crate) fn for_each_in(&self, block: usize, mut visit: impl FnMut(&[u32])) {
-        let Kind::Polygons { indices, starts } = self.kind else {
-            return self.triangles_in(block, &mut None).iter().for_each(|triangle| visit(triangle));
-        };
-        let mut rebased = Vec::new();
-        for face in self.faces_in(block) {
-            let corners = &indices[starts[face] as usize..starts[face + 1] as usize];
-            if self.is_direct() {
-                visit(corners);
-            } else {
-                rebased.clear();
-                rebased.extend(corners.iter().map(|&index| self.slot(self.rebased(index))));
-                visit(&rebased);
-            }
+        if self.are_polygons() {
+            let mut room = recycled!(u32);
+            let polygons = self.polygons_in(block, &mut room);
+            polygons.ranges().for_each(|range| visit(&polygons.corners[range]));
+        } else {
+            self.triangles_in(block, &mut None).iter().for_each(|triangle| visit(triangle));
         }
     }
 
@@ -284,4 +342,13 @@ impl<'a> Faces<'a> {
         });
         result
     }
+}
+
+/// A vertex that is out of range stays so.
+#[inline(always)]
+fn group(groups: &[u32], vertex: u32) -> u32 {
+    groups.get(vertex as usize).copied().unwrap_or_else(|| {
+        std::hint::cold_path();
+        u32::MAX
+    })
 }

@@ -53,6 +53,10 @@ impl<'a> Output<'a> {
         Ok(Self { bytes: &mut bytes[range], stride: layout.stride, count: layout.count, format })
     }
 
+    pub(crate) fn of_vectors(vectors: &'a mut [Vec4]) -> Self {
+        bytemuck::cast_slice_mut::<_, [f32; 4]>(vectors).into()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.count
     }
@@ -92,19 +96,24 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// As `store`. Packed floats go four at a time, in three stores.
+    /// Writes a vector for each of as many `items` as there are elements. Packed floats go four at a time.
     #[inline]
-    pub(crate) fn store_slice(&mut self, values: &[Vec4]) {
+    pub(crate) fn store_each<T>(&mut self, items: &[T], value: impl Fn(&T) -> Vec4) {
         if (self.format, self.stride) != (Format::Float32x3, 12) {
-            return self.store(values.iter().copied());
+            return self.store(items.iter().map(value));
         }
-        let ((rooms, rest_room), (fours, rest)) = (self.bytes.as_chunks_mut::<48>(), values.as_chunks::<4>());
-        for (room, &[a, b, c, d]) in rooms.iter_mut().zip(fours) {
+        let ((rooms, rest_room), (fours, rest)) = (self.bytes.as_chunks_mut::<48>(), items.as_chunks::<4>());
+        for (room, [a, b, c, d]) in rooms.iter_mut().zip(fours) {
+            let (a, b, c, d) = (value(a), value(b), value(c), value(d));
             *room = bytemuck::cast([a.with_w(b.x), Vec4::new(b.y, b.z, c.x, c.y), d.xxyz().with_x(c.z)]);
         }
-        for (room, value) in rest_room.as_chunks_mut::<12>().0.iter_mut().zip(rest) {
-            *room = bytemuck::cast(value.truncate());
+        for (room, item) in rest_room.as_chunks_mut::<12>().0.iter_mut().zip(rest) {
+            *room = bytemuck::cast(value(item).truncate());
         }
+    }
+
+    pub(crate) fn store_slice(&mut self, values: &[Vec4]) {
+        self.store_each(values, |&value| value);
     }
 
     #[inline(always)]

@@ -130,17 +130,15 @@ impl Schedule {
 }
 
 fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
-    #[inline(always)]
-    fn widen(span: (u32, u32), indices: &[u32]) -> (u32, u32) {
-        indices.iter().fold(span, |(least, most), &index| (least.min(index), most.max(index)))
-    }
-    let (mut span, mut has_hubs) = ((u32::MAX, 0), false);
+    let of = |corners: &[u32], has_hubs| {
+        let widen = |(least, most): (u32, u32), &index: &u32| (least.min(index), most.max(index));
+        let (start, last) = with_simd!(_ => corners.iter().fold((u32::MAX, 0), widen));
+        Span { start, end: last.saturating_add(1), has_hubs }
+    };
     if faces.are_polygons() {
-        faces.for_each_in(block, |corners| span = widen(span, corners));
-    } else {
-        let triangles = faces.triangles_in(block, decoded);
-        span = with_simd!(_ => widen(span, triangles.as_flattened()));
-        has_hubs = Hubs::are_in(triangles);
+        let mut room = recycled!(u32);
+        return of(faces.polygons_in(block, &mut room).corners, false);
     }
-    Span { start: span.0, end: span.1.saturating_add(1), has_hubs }
+    let triangles = faces.triangles_in(block, decoded);
+    of(triangles.as_flattened(), Hubs::are_in(triangles))
 }

@@ -161,6 +161,26 @@ impl Mesh {
         Self { positions, indices }.with_shuffled_triangles(seed)
     }
 
+    /// The indices and the starts of polygons: a quad for each two triangles in a row that share an edge.
+    pub fn with_quads(&self) -> (Vec<u32>, Vec<u32>) {
+        let (mut indices, mut starts, mut triangles) = (Vec::new(), vec![0], self.triangles().iter().peekable());
+        let turns = |&[a, b, c]: &[u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
+        while let Some(first) = triangles.next() {
+            let join = |[a, b, c]: [u32; 3]| {
+                turns(triangles.peek()?).into_iter().find(|other| other[..2] == [a, c]).map(|[.., d]| [a, b, c, d])
+            };
+            match turns(first).into_iter().find_map(join) {
+                Some(quad) => {
+                    indices.extend(quad);
+                    triangles.next();
+                }
+                None => indices.extend(first),
+            }
+            starts.push(indices.len() as u32);
+        }
+        (indices, starts)
+    }
+
     /// Every corner as a vertex of its own.
     pub fn soup(&self) -> Self {
         let positions = self.indices.iter().map(|&index| self.positions[index as usize]).collect();
