@@ -30,9 +30,11 @@ pub fn normals_in_place(
     options.check()?;
     positions.range("positions", 12, vertices.len())?;
     layout.elements("output", 12).check_apart_from(&positions.elements("positions", 12))?;
+    let mut room = recycled!(u32);
+    let faces = faces.decoded(&mut room);
     in_waves::<[f32; 3]>(vertices, layout, &faces, |vertices, run| {
         let positions = Positions::strided::<f32>(vertices, positions).expect(CHECKED);
-        normals_of_run(&Geometry::from_views(positions, faces), run, options)
+        normals_of_run(&Geometry::from_views(positions, faces), None, run, options)
     })
 }
 
@@ -62,7 +64,11 @@ pub fn tangents_in_place(
         let (normals, uvs) =
             (Vectors::strided(vertices, normals).expect(CHECKED), Vectors::strided(vertices, uvs).expect(CHECKED));
         let positions = Positions::strided::<f32>(vertices, positions).expect(CHECKED);
-        Inputs { positions, normals, uvs, origin }.generate(&Scatter::new(&Geometry::from_views(positions, faces), run))
+        Inputs { positions, normals, uvs, origin }.generate(&Scatter::new(
+            &Geometry::from_views(positions, faces),
+            None,
+            run,
+        ))
     })
 }
 

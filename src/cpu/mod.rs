@@ -24,6 +24,7 @@ mod sieve;
 mod stencil;
 mod tangent;
 pub(crate) mod validate;
+pub(crate) mod welded;
 
 pub(crate) use flat::face_normals;
 pub use heightfield::{Height, heightfield_into, heightfield_update};
@@ -33,11 +34,11 @@ pub use mikktspace::mikktspace;
 pub use outline::outline_into;
 pub(crate) use {backward::backward_corners, tangent::orthonormal};
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use self::{polygons::PolygonScatter, quantity::Made, scatter::Scatter, tangent::Inputs};
 use crate::{
-    Geometry, Options, Output, Report, Result, UvOrigin, Vectors, Weld,
+    Faces, Geometry, Options, Output, Report, Result, UvOrigin, Vectors,
     recycle::recycled,
     topology::schedule::{Run, Schedule},
 };
@@ -68,62 +69,26 @@ fn normals_to(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) ->
     options.check()?;
     geometry.check()?;
     output.check_for_normals(geometry.written)?;
-    let (mut vertices, mut groups) = (recycled!(u32), recycled!(u32));
-    let geometry = geometry.with_weld(geometry.weld.filter(|weld| weld.joins_any()));
-    let geometry = geometry.decoded(&mut vertices, &mut groups);
-    let schedule = geometry.schedule()?;
-    let Some(weld) = geometry.weld else {
-        return Ok(schedule.for_runs(output, &|run, output| normals_of_run(&geometry, run, options).store(output)));
-    };
-    let of_groups = |run: Run<'_>| normals_of_run(&geometry, run, &options.fallback(NO_NORMAL));
-    if schedule.summing_run_len(weld.group_count) == weld.group_count {
-        let Made { mut vectors, report } = of_groups(schedule.run(0..weld.group_count));
-        return Ok(share_out(weld, &mut vectors, report, output, options));
+    let mut room = recycled!(u32);
+    let geometry = &Geometry { faces: geometry.faces.decoded(&mut room), ..*geometry };
+    if let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) {
+        return welded::normals(geometry, weld, output, options);
     }
-    let mut shared = recycled!(Vec4);
-    shared.fill_with_zeros(weld.group_count);
-    let report = schedule.for_runs(Output::of_vectors(&mut shared), &|run, output| of_groups(run).store(output));
-    Ok(share_out(weld, &mut shared, report, output, options))
+    let schedule = Schedule::new(&geometry.faces, geometry.positions.len())?;
+    Ok(schedule.for_runs(output, &|run, output| normals_of_run(geometry, None, run, options).store(output)))
 }
 
+/// If there are `groups`, the faces with the weld group of each vertex, then the run is of those.
 #[inline]
-fn normals_of_run(geometry: &Geometry<'_>, run: Run<'_>, options: &Options) -> Made {
-    if geometry.faces.are_polygons() {
-        let mut made = normal::generate(&geometry.positions, &PolygonScatter::new(geometry, run), options);
+fn normals_of_run(geometry: &Geometry<'_>, groups: Option<&Faces<'_>>, run: Run<'_>, options: &Options) -> Made {
+    let Geometry { positions, faces, .. } = geometry;
+    if faces.are_polygons() {
+        let mut made =
+            normal::generate(positions, &PolygonScatter { faces, slots: groups.unwrap_or(faces), run }, options);
         made.report.polygons_on_cpu = true;
         return made;
     }
-    normal::generate(&geometry.positions, &Scatter::new(geometry, run), options)
-}
-
-/// The fallback of a weld group, so that each of its vertices can be counted.
-pub(crate) const NO_NORMAL: [f32; 3] = [f32::NAN; 3];
-
-/// Vertices that get their groups' normals in one piece of work for a thread.
-const SHARED_VERTICES: usize = 1 << 17;
-
-/// Hands each group's normal to its vertices.
-pub(crate) fn share_out(
-    weld: &Weld,
-    shared: &mut [Vec4],
-    report: Report,
-    mut output: Output<'_>,
-    options: &Options,
-) -> Report {
-    let mut fallbacks = 0;
-    if report.fallbacks > 0 {
-        fallbacks =
-            weld.groups[..output.len()].iter().filter(|&&group| shared[group as usize][0].is_nan()).count() as u64;
-        shared
-            .iter_mut()
-            .filter(|normal| normal[0].is_nan())
-            .for_each(|normal| *normal = Vec3::from(options.fallback).extend(0.0));
-    }
-    output.for_runs(SHARED_VERTICES, |first, mut output| {
-        output.store_each(&weld.groups[first..first + output.len()], |&group| shared[group as usize]);
-        Report::default()
-    });
-    Report { fallbacks, ..report }
+    normal::generate(positions, &Scatter::new(geometry, groups, run), options)
 }
 
 /// Overwrites `output` with a unit tangent for each position, perpendicular to its normal, and with
@@ -151,8 +116,7 @@ fn tangents(geometry: &Geometry<'_>, inputs: &Inputs<'_>, output: Output<'_>) ->
     geometry.faces.require_triangles()?;
     inputs.check_with(&output, geometry.written)?;
     let schedule = Schedule::new(&geometry.faces, geometry.positions.len())?;
-    let unwelded = geometry.with_weld(None);
-    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(&unwelded, run)).store(output)))
+    Ok(schedule.for_runs(output, &|run, output| inputs.generate(&Scatter::new(geometry, None, run)).store(output)))
 }
 
 /// A stored normal that is zero or not finite counts as missing.

@@ -134,7 +134,7 @@ impl Plan {
                     ordered.list_blocks(&range, &mut blocks);
                     part = part.through(&blocks);
                 }
-                sum(Piece::Faces(Scatter::new(&geometry, part)), range);
+                sum(Piece::Faces(Scatter::new(&geometry, None, part)), range);
             }
             report
         })

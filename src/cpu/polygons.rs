@@ -9,20 +9,16 @@ use super::{
     quantity::{Quantity, Reducer},
     sieve::Marks,
 };
-use crate::{Faces, Geometry, geometry::Polygons, recycle::recycled, topology::schedule::Run};
+use crate::{Faces, geometry::Polygons, recycle::recycled, topology::schedule::Run};
 
 pub struct PolygonScatter<'a> {
-    faces: Faces<'a>,
+    pub faces: &'a Faces<'a>,
     /// The same faces, with the weld group of each vertex if there are any. The run is of these.
-    slots: Faces<'a>,
-    run: Run<'a>,
+    pub slots: &'a Faces<'a>,
+    pub run: Run<'a>,
 }
 
-impl<'a> PolygonScatter<'a> {
-    pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
-        Self { faces: geometry.faces, slots: geometry.slots().0, run }
-    }
-
+impl PolygonScatter<'_> {
     /// Calls `visit` with the polygons of a block, and their corners' slots.
     fn with_block(&self, block: usize, visit: impl FnOnce(Polygons<'_>, &[u32])) {
         let (mut decoded, mut welded) = (recycled!(u32), recycled!(u32));
@@ -80,6 +76,7 @@ fn add<Q: Quantity>(quantity: Q, polygons: Polygons<'_>, slots: &[u32], run: &Ra
     }
     let run = [run.start, run.end - run.start];
     with_simd!(simd => {
+        // Copies stay in registers, and what a closure borrows does not.
         let (quantity, run, sums) = (quantity, run, &mut *sums);
         for range in polygons.ranges() {
             // With their length known, the loops over the commonest polygons are unrolled.

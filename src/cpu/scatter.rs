@@ -16,9 +16,9 @@ use crate::{
 };
 
 pub struct Scatter<'a> {
-    faces: Faces<'a>,
+    faces: &'a Faces<'a>,
     /// The same faces, with the weld group of each vertex. If there are any, the run is of these.
-    groups: Option<Faces<'a>>,
+    groups: Option<&'a Faces<'a>>,
     run: Run<'a>,
     /// A chunk ignores hubs, so that the bits at its border do not depend on where its blocks begin.
     is_chunk: bool,
@@ -26,9 +26,9 @@ pub struct Scatter<'a> {
 
 impl<'a> Scatter<'a> {
     #[inline]
-    pub fn new(geometry: &Geometry<'a>, run: Run<'a>) -> Self {
+    pub fn new(geometry: &'a Geometry<'a>, groups: Option<&'a Faces<'a>>, run: Run<'a>) -> Self {
         let is_chunk = geometry.written < geometry.positions.len();
-        Self { faces: geometry.faces, groups: geometry.weld.map(|_| geometry.slots().0), run, is_chunk }
+        Self { faces: &geometry.faces, groups, run, is_chunk }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
@@ -41,7 +41,7 @@ impl<'a> Scatter<'a> {
         let (mut decoded, mut welded) = (None, None);
         for (block, span) in self.run.blocks().filter(|(_, span)| is_wanted(span)) {
             let triangles = self.faces.triangles_in(block, &mut decoded);
-            let slots = self.groups.as_ref().map_or(triangles, |groups| groups.triangles_in(block, &mut welded));
+            let slots = self.groups.map_or(triangles, |groups| groups.triangles_in(block, &mut welded));
             visit(span, triangles, slots);
         }
     }

@@ -14,10 +14,7 @@ pub use output::{Element, Output};
 pub use positions::{Positions, Scalar};
 pub use vectors::Vectors;
 
-use crate::{Error, Result, Weld, topology::schedule::Schedule};
-
-/// The indices of this many triangles stay in cache.
-const MOST_DECODED: usize = 1 << 17;
+use crate::{Error, Result, Weld};
 
 /// Positions, and the faces that join them.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +23,6 @@ pub struct Geometry<'a> {
     pub(crate) faces: Faces<'a>,
     pub(crate) written: usize,
     pub(crate) weld: Option<&'a Weld>,
-    /// The weld group at each corner, if they have been looked up.
-    pub(crate) groups: Option<&'a [u32]>,
 }
 
 impl<'a> Geometry<'a> {
@@ -43,7 +38,7 @@ impl<'a> Geometry<'a> {
 
     /// Any positions with any faces: strided, or polygons.
     pub fn from_views(positions: Positions<'a>, faces: Faces<'a>) -> Self {
-        Self { positions, faces, written: positions.len(), weld: None, groups: None }
+        Self { positions, faces, written: positions.len(), weld: None }
     }
 
     /// Makes the vertices of each of `weld`'s groups share one normal.
@@ -72,33 +67,9 @@ impl<'a> Geometry<'a> {
     /// The faces with the place of each corner's sum for its vertex, and the number of sums.
     pub(crate) fn slots(&self) -> (Faces<'a>, usize) {
         match self.weld {
-            Some(weld) => {
-                let listed = self.groups.map(|groups| Faces::listed(groups, self.faces.starts()));
-                (listed.unwrap_or(self.faces.through(&weld.groups)), weld.group_count)
-            }
+            Some(weld) => (self.faces.through(&weld.groups), weld.group_count),
             None => (self.faces, self.positions.len()),
         }
-    }
-
-    pub(crate) fn with_weld(self, weld: Option<&'a Weld>) -> Self {
-        Self { weld, groups: None, ..self }
-    }
-
-    /// A small mesh's indices and their weld groups, decoded once instead of at each pass.
-    #[inline]
-    pub(crate) fn decoded(mut self, vertices: &'a mut Vec<u32>, groups: &'a mut Vec<u32>) -> Self {
-        if self.faces.len() <= MOST_DECODED && !self.faces.are_polygons() {
-            self.faces = Faces::triangles(self.faces.all_triangles(vertices).as_flattened());
-            self.groups = self.weld.map(|weld| self.faces.through(&weld.groups).all_triangles(groups).as_flattened());
-        }
-        self
-    }
-
-    /// For runs of slots. Also checks the indices.
-    pub(crate) fn schedule(&self) -> Result<Schedule> {
-        let (slots, slot_count) = self.slots();
-        // An error names the index, and not its group.
-        Schedule::new(&slots, slot_count).map_err(|error| self.faces.check(self.positions.len()).err().unwrap_or(error))
     }
 
     /// Checks everything but the values of the indices.

@@ -140,13 +140,14 @@ impl Gpu {
         geometry.check()?;
         output.check_for_normals(geometry.written)?;
         let Some(weld) = geometry.weld.filter(|weld| weld.joins_any()) else {
-            return self.or_failure(tiles::scatter(self, &geometry.with_weld(None), output, options).await);
+            return self.or_failure(tiles::scatter(self, &Geometry { weld: None, ..*geometry }, output, options).await);
         };
         let mut shared = vec![glam::Vec4::ZERO; weld.group_count];
         let report = self.or_failure(
-            tiles::scatter(self, geometry, Output::of_vectors(&mut shared), &options.fallback(cpu::NO_NORMAL)).await,
+            tiles::scatter(self, geometry, Output::of_vectors(&mut shared), &options.fallback(cpu::welded::NO_NORMAL))
+                .await,
         )?;
-        Ok(cpu::share_out(weld, &mut shared, report, output, options))
+        Ok(cpu::welded::share_out(weld, &mut shared, report, output, options))
     }
 }
 

@@ -126,7 +126,7 @@ impl Mesh {
             self.weld = Some(Weld::exact(Positions::new(&self.positions))?);
         }
         normals.resize(self.positions.len(), [0.0; 3]);
-        cpu::normals_into(&self.geometry().with_weld(self.weld.as_ref()), &mut normals, &self.options)?;
+        cpu::normals_into(&Geometry { weld: self.weld.as_ref(), ..self.geometry() }, &mut normals, &self.options)?;
         cpu::keep_usable(&mut normals, self.explicit.as_deref().unwrap_or_default());
         Ok(normals)
     }

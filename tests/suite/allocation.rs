@@ -1,8 +1,8 @@
 //! A frame allocates nothing of ours.
 
-use wgpu_normals::{Faces, Heightfield, Options, Plan, Positions, Region, cpu, gpu};
+use wgpu_normals::{Faces, Geometry, Heightfield, Options, Plan, Positions, Region, cpu, gpu};
 
-use crate::{meshes::Mesh, noop::NOOP};
+use crate::{meshes::Mesh, noop::NOOP, weld::exact};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::trials(false, crate::named![a_cpu_frame, recording_a_job])
@@ -19,12 +19,23 @@ fn a_cpu_frame() {
     let (options, heights) = (Options::default(), vec![0u16; 256 * 256]);
     let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
     let dirty = plan.affected_by([1000]).unwrap();
+    let (seamed, (corners, starts)) = (Mesh::grid(99, 99).with_seams(100), mesh.with_quads());
+    let (weld, short): (_, Vec<_>) = (exact(&seamed), seamed.indices.iter().map(|&index| index as u16).collect());
+    let seamed_plan = Plan::new(seamed.geometry().faces(), seamed.positions.len()).unwrap();
+    let (seamed_dirty, mut seamed_normals) = (seamed_plan.affected_by([1000]).unwrap(), seamed.positions.clone());
+    let quads = Geometry::from_views(Positions::new(&mesh.positions), Faces::polygons(&corners, &starts).unwrap());
     // With one thread in the pool, all the work is counted.
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut frame = || {
             cpu::normals_into(&mesh.geometry(), &mut normals, &options).unwrap();
             plan.normals_into(Positions::new(&mesh.positions), &mut normals, &options).unwrap();
             plan.update(Positions::new(&mesh.positions), &dirty, &mut normals, &options).unwrap();
+            cpu::normals_into(&quads, &mut normals, &options).unwrap();
+            cpu::normals_into(&Geometry::new(&seamed.positions, &short).welded(&weld), &mut seamed_normals, &options)
+                .unwrap();
+            seamed_plan
+                .update(Positions::new(&seamed.positions), &seamed_dirty, &mut seamed_normals, &options)
+                .unwrap();
             cpu::heightfield_into(&Heightfield::new(256, 256), &heights, &mut normals[..256 * 256], &options).unwrap();
         };
         frame();

@@ -1,6 +1,9 @@
 //! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
 
-use wgpu_normals::{Faces, Format, Geometry, Layout, Options, Output, Positions, Weight, cpu, normals, validate};
+use glam::DVec3;
+use wgpu_normals::{
+    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, cpu, normals, validate,
+};
 
 use crate::{
     conformance::{BOX_QUADS, box_corners},
@@ -21,6 +24,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             the_bits_do_not_depend_on_the_threads,
             a_polygon_counts_once_at_each_corner,
             concave_and_repeated_corners,
+            polygons_of_any_size_sum_their_fans,
             triangles_given_as_polygons_meet_the_definition,
             validate_finds_the_worst_vertex,
         ],
@@ -70,6 +74,15 @@ fn a_large_vertex_buffer_gets_the_bits_of_packed_normals() {
 }
 
 fn index_types_and_base_vertex() {
+    // Only a small mesh is decoded all at once.
+    let mut large = Mesh::grid(250, 250);
+    large.indices = large.indices.repeat(2);
+    let short: Vec<u16> = large.indices.iter().map(|&index| index as u16).collect();
+    assert!(
+        cpu::normals(&Geometry::new(&large.positions, &short), &Options::default())
+            == normals(&large.positions, &large.indices)
+    );
+
     let mesh = Mesh::grid(20, 20).soup();
     let short: Vec<u16> = mesh.indices.iter().map(|&index| index as u16 + 1000).collect();
     for faces in [Faces::unindexed(mesh.positions.len()), Faces::triangles(&short).base_vertex(-1000)] {
@@ -85,14 +98,23 @@ fn the_bits_do_not_depend_on_the_threads() {
     mesh.append(&Mesh::fan(171, 1.0, || 0.3).repeated(1000));
     mesh.positions[80_000][0] = f32::NAN;
     for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
-        let results = [1, 2, 3, 16].map(|threads| {
-            let mut normals = vec![[0.0; 3]; mesh.positions.len()];
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let report = pool.install(|| cpu::normals_into(&mesh.geometry(), &mut normals, &options));
-            (bits(&normals).to_vec(), report)
-        });
-        assert!(results.iter().all(|result| *result == results[0]));
+        oracle::check(&mesh.geometry(), &options, &on_any_threads(&mesh.geometry(), &options).0);
     }
+    let soup = mesh.soup();
+    on_any_threads(&soup.geometry().welded(&crate::weld::exact(&soup)), &Options::default());
+}
+
+/// Asserts that the number of threads changes nothing.
+#[track_caller]
+fn on_any_threads(geometry: &Geometry<'_>, options: &Options) -> (Vec<[f32; 3]>, Report) {
+    let [first, others @ ..] = [1, 2, 3, 16].map(|threads| {
+        let mut normals = vec![[0.0; 3]; geometry.positions().len()];
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let report = pool.install(|| cpu::normals_into(geometry, &mut normals, options)).unwrap();
+        (normals, report)
+    });
+    assert!(others.iter().all(|(normals, report)| bits(normals) == bits(&first.0) && *report == first.1));
+    first
 }
 
 fn polygon_normals(positions: &[[f32; 3]], polygons: &[&[u32]], weight: Weight) -> Vec<[f32; 3]> {
@@ -120,6 +142,36 @@ fn concave_and_repeated_corners() {
     {
         for wall in [&[3, 4, 6][..], &[3, 3, 4, 6], &[3, 4, 6, 3]] {
             assert_near(polygon_normals(&positions, &[&[2, 3, 4, 5, 0, 1], wall, &[1, 2], &[]], weight)[3], expected);
+        }
+    }
+}
+
+fn polygons_of_any_size_sum_their_fans() {
+    let mut mesh = Mesh::grid(401, 397);
+    let (mut indices, mut starts) = mesh.with_quads();
+    for corners in [5, 33, 3000] {
+        let first = mesh.positions.len() as u32;
+        mesh.append(&Mesh::fan(corners, 1.0, || 0.0).moved(|[x, y, _]| [x, y, 1e-3 * x * y + x]));
+        indices.extend(first + 1..=first + corners);
+        starts.push(indices.len() as u32);
+    }
+    mesh.positions[80_000][0] = f32::NAN;
+    let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
+    let faces = Faces::polygons(&indices, &starts).unwrap();
+    for weight in [Weight::Area, Weight::Equal] {
+        let mut sums = vec![DVec3::ZERO; doubles.len()];
+        faces.for_each(|corners| {
+            let edge = |vertex: u32| DVec3::from(doubles[vertex as usize]) - DVec3::from(doubles[corners[0] as usize]);
+            let fan: DVec3 = corners.windows(2).map(|pair| edge(pair[0]).cross(edge(pair[1]))).sum();
+            let term = if weight == Weight::Area { fan } else { fan.normalize() };
+            corners.iter().filter(|_| term.is_finite()).for_each(|&vertex| sums[vertex as usize] += term);
+        });
+        for positions in [Positions::new(&mesh.positions), Positions::new(&doubles)] {
+            let (normals, report) =
+                on_any_threads(&Geometry::from_views(positions, faces), &Options::default().weight(weight));
+            assert_eq!((report.non_finite_faces, report.fallbacks), (4, 4));
+            let used = normals.into_iter().zip(&sums).filter(|(_, sum)| **sum != DVec3::ZERO);
+            used.for_each(|(normal, sum)| assert_near(normal, sum.to_array()));
         }
     }
 }
