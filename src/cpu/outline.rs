@@ -1,4 +1,4 @@
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 
 use crate::{Error, Output, Result, Vectors, Weld};
 
@@ -10,23 +10,32 @@ use crate::{Error, Output, Result, Vectors, Weld};
 /// # Errors
 /// If `normals` or `output` has another length than the weld.
 pub fn outline_into<'a>(weld: &Weld, normals: impl Into<Vectors<'a, 3>>, output: impl Into<Output<'a>>) -> Result<()> {
+    outline(weld, normals.into(), output.into())
+}
+
+fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Result<()> {
     /// The counterpart of `NOISE` in `shaders/scatter/sums.wgsl`.
     const CANCELLED: f64 = 1.0 / (1 << 17) as f64;
-    let (normals, mut output) = (normals.into(), output.into());
     Error::check_length("normals", weld.groups.len(), normals.len())?;
     output.check_for_normals(normals.len())?;
     let own = |vertex| Some(normals.vec3(vertex)).filter(|normal| normal.is_finite()).unwrap_or_default();
-    // The sum, the size of its largest term, and the number of terms.
-    let mut groups = vec![(DVec3::ZERO, 0f32, 0u32); weld.group_count];
+    // The sum, the size of its largest term, and the number of terms. Adding to -0 changes no bit.
+    let mut sums = vec![(DVec3::splat(-0.0), 0f32, 0u32); weld.group_count];
     for (vertex, &group) in weld.groups.iter().enumerate() {
-        let ((sum, size, count), normal) = (groups[group as usize], own(vertex));
-        groups[group as usize] = (sum + normal.as_dvec3(), size.max(normal.abs().max_element()), count + 1);
+        let ((sum, size, count), normal) = (&mut sums[group as usize], own(vertex));
+        let largest = normal.abs().max_element();
+        (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(largest), *count + 1);
     }
+    // NaN where they cancel.
+    let finish = |(sum, size, count): (DVec3, f32, u32)| match sum.length() {
+        _ if count == 1 => sum.as_vec3a(),
+        length if length > CANCELLED * f64::from(size) => (sum / length + 0.0).as_vec3a(),
+        _ => Vec3A::NAN,
+    };
+    let shared: Vec<_> = sums.into_iter().map(finish).collect();
     output.store(weld.groups.iter().enumerate().map(|(vertex, &group)| {
-        let (sum, size, count) = groups[group as usize];
-        let length = sum.length();
-        let is_shared = count > 1 && length > CANCELLED * f64::from(size);
-        if is_shared { (sum / length + 0.0).as_vec3a() } else { own(vertex) }.extend(0.0)
+        let normal = shared[group as usize];
+        if normal.x.is_nan() { own(vertex) } else { normal }.extend(0.0)
     }));
     Ok(())
 }

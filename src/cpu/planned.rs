@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{gather::Gather, normal, quantity::Made, scatter::Scatter, tangent::Inputs};
+use super::{gather::Gather, normal, quantity::Made, scatter::Scatter, tangent::Inputs, welded};
 use crate::{
     Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors,
-    recycle::recycled,
+    recycle::recycled, topology::plan::Ordered,
 };
 
 /// Vertices whose rings are summed and finished together, while their sums are in the nearest cache.
@@ -62,6 +62,21 @@ impl Plan {
         options.check()?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         output.check_for_normals(output.len().min(self.vertex_count))?;
+        if let Some(ordered @ Ordered { weld: Some(weld), .. }) = &self.ordered {
+            let geometry =
+                Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(output.len());
+            if wanted == self.meshes {
+                return welded::normals(&geometry, weld, output, options);
+            }
+            return Ok(welded::update(
+                &geometry,
+                weld,
+                ordered,
+                overlaps(wanted, 0..output.len() as u32),
+                output,
+                options,
+            ));
+        }
         let report = self.for_pieces(positions, wanted, &mut output, &|piece| match piece {
             Piece::Faces(scatter) => normal::generate(&positions, scatter, options),
             Piece::Rings(gather) => normal::generate(&positions, gather, options),
@@ -128,12 +143,8 @@ impl Plan {
                     continue;
                 };
                 let geometry = Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(written);
-                let (mut part, mut blocks) =
-                    (ordered.schedule.run(range.start as usize..range.end as usize), recycled!(u32));
-                if range != run {
-                    ordered.list_blocks(&range, &mut blocks);
-                    part = part.through(&blocks);
-                }
+                let (places, mut blocks) = (range.start as usize..range.end as usize, recycled!(u32));
+                let part = if range == run { ordered.schedule.run(places) } else { ordered.run(places, &mut blocks) };
                 sum(Piece::Faces(Scatter::new(&geometry, None, part)), range);
             }
             report
@@ -142,7 +153,7 @@ impl Plan {
 }
 
 /// The parts of sorted `ranges` that lie in `window`.
-fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> + Clone {
     let ranges = ranges[ranges.partition_point(|range| range.end <= window.start)..].iter();
     ranges
         .take_while(move |range| range.start < window.end)

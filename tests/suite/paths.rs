@@ -1,7 +1,7 @@
 //! Every way to get normals, behind one signature.
 
 use libtest_mimic::Trial;
-use wgpu_normals::{Element, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, Weld, cpu};
+use wgpu_normals::{Element, Faces, Format, Geometry, Options, Plan, Positions, Report, Scalar, Weight, Weld, cpu};
 
 use crate::{
     device::{OWN, REAL},
@@ -18,7 +18,7 @@ pub enum Path {
     Scatter,
     GpuSlices,
     CpuPlan,
-    /// A plan that the CPU cannot scatter, since it has a weld.
+    /// A plan that the CPU gathers, however small the mesh.
     CpuRings,
     GpuPlan,
 }
@@ -74,17 +74,16 @@ impl Path {
     ) -> Report {
         let geometry =
             weld.into_iter().fold(Geometry::new(positions, indices).write_first(output.len()), Geometry::welded);
-        let faces = geometry.faces();
-        let plan = || weld.map_or_else(|| Plan::new(faces, positions.len()), |weld| Plan::welded(faces, weld)).unwrap();
+        let plan_of = |faces: Faces<'_>| {
+            weld.map_or_else(|| Plan::new(faces, positions.len()), |weld| Plan::welded(faces, weld)).unwrap()
+        };
+        let plan = || plan_of(geometry.faces());
         let report = match self {
             Self::Cpu => cpu::normals_into(&geometry, output, options),
             Self::CpuPlan => plan().normals_into(geometry.positions(), output, options),
             Self::CpuRings => {
-                // The two welded vertices are extra, and are not written.
-                let groups = weld.map_or_else(|| (0..positions.len() as u32).collect(), |weld| weld.groups().to_vec());
-                let plan =
-                    Plan::welded(faces, &Weld::by_key(&[&groups[..], &[u32::MAX; 2]].concat()).unwrap()).unwrap();
-                plan.normals_into(Positions::new(&[positions, &[[S::zeroed(); 3]; 2]].concat()), output, options)
+                let indices = padded_for_rings(indices, positions.len());
+                plan_of(Faces::triangles(&indices)).normals_into(geometry.positions(), output, options)
             }
             Self::GpuSlices => OWN.normals_into_blocking(&geometry, output, options),
             Self::Scatter | Self::GpuPlan => {
@@ -121,6 +120,12 @@ impl Path {
     pub fn checked_with_each_weight(self, mesh: &Mesh) -> [Vec<[f32; 3]>; 3] {
         WEIGHTS.map(|weight| self.checked(mesh, &Options::default().weight(weight)))
     }
+}
+
+/// Enough faces with no area that the CPU takes the mesh for a large one with few seams.
+pub fn padded_for_rings(indices: &[u32], vertex_count: usize) -> Vec<u32> {
+    let padding = if vertex_count == 0 { 0 } else { (1 << 15) + 2 * vertex_count };
+    [indices.as_chunks::<3>().0.as_flattened(), &vec![0; 3 * padding]].concat()
 }
 
 pub fn bits(normals: &[[f32; 3]]) -> &[u32] {

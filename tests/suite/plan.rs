@@ -7,14 +7,17 @@ use crate::{
     meshes::Mesh,
     misuse::assert_refused,
     noop::NOOP,
-    paths::{Path, WEIGHTS, bits, on_paths},
+    paths::{Path, WEIGHTS, bits, on_paths, padded_for_rings},
+    weld::exact,
 };
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     let on_both =
         crate::named![a_partial_update_has_the_bits_of_a_full_one, a_batch_leaves_its_gaps, neighbours_near_and_far];
-    let anywhere =
-        crate::trials(false, crate::named![the_wrong_mesh_is_refused, a_plan_does_not_depend_on_the_threads]);
+    let anywhere = crate::trials(
+        false,
+        crate::named![the_wrong_mesh_is_refused, a_plan_does_not_depend_on_the_threads, the_two_cpu_paths_differ],
+    );
     on_paths(&[Path::CpuPlan, Path::GpuPlan], on_both).into_iter().chain(anywhere).collect()
 }
 
@@ -41,7 +44,8 @@ pub fn run(path: Path, plan: &Plan, positions: &[[f32; 3]], dirty: Option<&Dirty
 }
 
 /// Moves the vertices, and asserts that an update writes what changed and only the dirty blocks.
-pub fn check_update(path: Path, plan: &Plan, mesh: &Mesh, moved: &[u32], options: &Options) -> usize {
+/// With a weld, a group goes with its leader's block instead.
+fn check_update(path: Path, plan: &Plan, is_welded: bool, mesh: &Mesh, moved: &[u32], options: &Options) -> usize {
     let before = run(path, plan, &mesh.positions, None, options);
     let mut positions = mesh.positions.clone();
     moved.iter().for_each(|&vertex| positions[vertex as usize][1] += 1.0);
@@ -50,6 +54,10 @@ pub fn check_update(path: Path, plan: &Plan, mesh: &Mesh, moved: &[u32], options
         (run(path, plan, &positions, None, options), run(path, plan, &positions, Some(&dirty), options));
     let mut expected = vec![UNTOUCHED; after.len()];
     dirty.ranges().flatten().for_each(|vertex| expected[vertex as usize] = after[vertex as usize]);
+    if is_welded {
+        expected =
+            update.iter().zip(&after).map(|(&found, &after)| if found == UNTOUCHED { found } else { after }).collect();
+    }
     assert!(bits(&update) == bits(&expected));
     assert!((0..after.len()).all(|vertex| update[vertex] != UNTOUCHED || before[vertex] == after[vertex]));
     dirty.ranges().flatten().count()
@@ -60,16 +68,22 @@ fn a_partial_update_has_the_bits_of_a_full_one(path: Path) {
     mesh.append(&Mesh::fan(500, 1.0, || 0.3));
     let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
     for options in WEIGHTS.map(|weight| Options::default().weight(weight)) {
-        assert_eq!(check_update(path, &plan, &mesh, &[], &options), 0);
-        assert_eq!(check_update(path, &plan, &mesh, &[20_130], &options), 3 * 128);
-        assert!(check_update(path, &plan, &mesh, &[0, 127, 39_999, 40_400], &options) <= 10 * 128);
+        assert_eq!(check_update(path, &plan, false, &mesh, &[], &options), 0);
+        assert_eq!(check_update(path, &plan, false, &mesh, &[20_130], &options), 3 * 128);
+        assert!(check_update(path, &plan, false, &mesh, &[0, 127, 39_999, 40_400], &options) <= 10 * 128);
     }
-    // The CPU scatters a mesh with many seams, and gathers the other.
-    for mesh in [mesh.with_seams(100), mesh] {
-        let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
-        for step in [150, 7001] {
-            let moved: Vec<_> = (0..mesh.positions.len() as u32).rev().step_by(step).chain([40_000]).collect();
-            check_update(path, &plan, &mesh, &moved, &Options::default());
+    // The CPU scatters a mesh with many seams, and gathers one with few.
+    mesh.append(&Mesh::new(&[[-5.0; 3]; 3], &[0, 1, 2]));
+    for mesh in [mesh.with_seams(100), mesh.with_seams(30_000)] {
+        let faces = mesh.geometry().faces();
+        for is_welded in [false, true] {
+            let plan =
+                if is_welded { Plan::welded(faces, &exact(&mesh)) } else { Plan::new(faces, mesh.positions.len()) }
+                    .unwrap();
+            for step in [150, 7001] {
+                let moved: Vec<_> = (0..mesh.positions.len() as u32).rev().step_by(step).chain([40_000]).collect();
+                check_update(path, &plan, is_welded, &mesh, &moved, &Options::default().fallback([0.0, 2.0, 0.0]));
+            }
         }
     }
 }
@@ -141,4 +155,11 @@ fn a_plan_does_not_depend_on_the_threads() {
         pool.install(|| Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap())
     });
     assert!(one == many);
+}
+
+/// Keeps `Path::CpuPlan` and `Path::CpuRings` from testing the same code.
+fn the_two_cpu_paths_differ() {
+    let is_gathered =
+        |indices: &[u32]| format!("{:?}", Plan::new(Faces::triangles(indices), 3)).contains("ordered: None");
+    assert!(!is_gathered(&[0, 1, 2]) && is_gathered(&padded_for_rings(&[0, 1, 2], 3)));
 }

@@ -31,7 +31,8 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
     let vertex_count = meshes.last().map_or(0, |last| last.end as usize);
     let schedule = Schedule::new(faces, vertex_count)?;
     let run_len = schedule.run_len(vertex_count).next_multiple_of(BLOCK_VERTICES);
-    let shared = weld.filter(|weld| weld.joins_any()).map(Shared::new);
+    let weld = weld.filter(|weld| weld.joins_any());
+    let shared = weld.map(Shared::new);
     let rings = |vertices| Rings::new(faces, &schedule.run(vertices), shared.as_ref());
     let runs = parallel::map_ranges(vertex_count, run_len, rings);
 
@@ -58,7 +59,7 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
         lists: Vec::new(),
         hubs: Vec::new(),
         followers: Vec::new(),
-        ordered: if shared.is_none() { Ordered::new(faces, &schedule, vertex_count) } else { None },
+        ordered: Ordered::new(faces, weld, vertex_count),
     };
     for (run, (_, (tail_ends, run_tails))) in runs.into_iter().zip(packed) {
         plan.tail_starts.extend(tail_ends.iter().map(|end| (plan.tails.len() + end) as u32));

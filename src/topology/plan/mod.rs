@@ -17,7 +17,7 @@ mod welded;
 use std::ops::Range;
 
 pub use dirty::Dirty;
-use ordered::Ordered;
+pub(crate) use ordered::Ordered;
 
 use crate::{Error, Faces, Result, Weld};
 

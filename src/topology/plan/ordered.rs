@@ -7,9 +7,12 @@ use std::ops::Range;
 
 use super::BLOCK_VERTICES;
 use crate::{
-    Faces,
+    Faces, Weld,
     geometry::PIECE_BLOCKS,
-    topology::{adjacency::Groups, schedule::Schedule},
+    topology::{
+        adjacency::Groups,
+        schedule::{Run, Schedule},
+    },
 };
 
 /// With more blocks of faces than this at the average block of vertices, a partial update would be slow.
@@ -18,21 +21,25 @@ const MOST_VISITS: usize = 24;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Ordered {
     pub indices: Vec<u32>,
+    pub weld: Option<Weld>,
+    /// This and `touching` are of weld groups, if there are any.
     pub schedule: Schedule,
     /// For each block of vertices, the blocks of faces that touch it.
     touching: Groups<u32>,
 }
 
 impl Ordered {
-    /// `None` if rings serve better.
-    pub(super) fn new(faces: &Faces<'_>, schedule: &Schedule, vertex_count: usize) -> Option<Self> {
+    /// `None` if rings serve better. The indices must have been checked.
+    pub(super) fn new(faces: &Faces<'_>, weld: Option<&Weld>, vertex_count: usize) -> Option<Self> {
         if faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count {
             return None;
         }
-        let mut last_visitors = vec![u32::MAX; vertex_count.div_ceil(BLOCK_VERTICES)];
+        let (slots, slot_count) =
+            weld.map_or((*faces, vertex_count), |weld| (faces.through(&weld.groups), weld.group_count));
+        let mut last_visitors = vec![u32::MAX; slot_count.div_ceil(BLOCK_VERTICES)];
         let (mut visits, mut decoded) = (Vec::new(), None);
         for block in 0..faces.block_count() as u32 {
-            for &vertex in faces.triangles_in(block as usize, &mut decoded).as_flattened() {
+            for &vertex in slots.triangles_in(block as usize, &mut decoded).as_flattened() {
                 let visited = vertex / BLOCK_VERTICES as u32;
                 if last_visitors[visited as usize] != block {
                     last_visitors[visited as usize] = block;
@@ -46,15 +53,19 @@ impl Ordered {
         let touching = Groups::collect(last_visitors.len(), |touching| {
             visits.iter().for_each(|&(visited, block)| touching.push(visited as usize, block));
         });
-        Some(Self { indices: faces.to_indices(), schedule: schedule.clone(), touching })
+        // The copy leaves the thread's own memory to it.
+        let schedule = Schedule::new(&slots, slot_count).ok()?.clone();
+        Some(Self { indices: faces.to_indices(), weld: weld.cloned(), schedule, touching })
     }
 
-    /// Lists, in order, the blocks of faces that may touch `vertices`.
-    pub fn list_blocks(&self, vertices: &Range<u32>, blocks: &mut Vec<u32>) {
-        for visited in vertices.start as usize / BLOCK_VERTICES..(vertices.end as usize).div_ceil(BLOCK_VERTICES) {
+    /// The run of some vertices, which visits only the blocks of faces that may touch them.
+    pub fn run<'a>(&'a self, vertices: Range<usize>, blocks: &'a mut Vec<u32>) -> Run<'a> {
+        blocks.clear();
+        for visited in vertices.start / BLOCK_VERTICES..vertices.end.div_ceil(BLOCK_VERTICES) {
             blocks.extend(self.touching.get(visited));
         }
         blocks.sort_unstable();
         blocks.dedup();
+        self.schedule.run(vertices).through(blocks)
     }
 }
