@@ -1,4 +1,4 @@
-//! Edges between positions, whatever their type and stride.
+//! Edges between positions and their cross products, whatever the type and the stride.
 
 use bytemuck::pod_read_unaligned;
 use fearless_simd::{f32x4, f32x8, f64x2, f64x4, prelude::*};
@@ -49,7 +49,7 @@ pub trait Access: Copy + Sync {
 
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S>;
 
-    /// Each triangle's cross product, and a bound that is no shorter and 2^21 times its error.
+    /// Each triangle's cross product, and a bound of at least about its length. Its error is under 2^-21 of that.
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
         self.edges(simd, triangles).cross()

@@ -53,7 +53,7 @@ impl Ordered {
         let touching = Groups::collect(last_visitors.len(), |touching| {
             visits.iter().for_each(|&(visited, block)| touching.push(visited as usize, block));
         });
-        // The copy leaves the thread's own memory to it.
+        // A copy, since the original is in the thread's scratch memory.
         let schedule = Schedule::new(&slots, slot_count).ok()?.clone();
         Some(Self { indices: faces.to_indices(), weld: weld.cloned(), schedule, touching })
     }
