@@ -43,7 +43,7 @@ pub(crate) use with_simd;
 
 /// An array of an expression's value for each lane. Unlike `array::from_fn`, it is always inlined.
 macro_rules! each_lane {
-    ($lane:ident => $item:expr $(,)?) => {
+    ($lane:ident => $item:expr) => {
         each_lane!($lane => $item; 0 1 2 3 4 5 6 7)
     };
     ($lane:ident => $item:expr; $($number:literal)*) => {
@@ -96,8 +96,7 @@ impl<S: Simd> Lanes<S> {
     /// Splits eight vectors into their x, y and z, and their fourth components.
     #[inline(always)]
     pub fn split(simd: S, vectors: Eight<Vec4>) -> (Self, f32x8<S>) {
-        let [a, b, c, d, e, f, g, h] = each_lane!(lane => f32x4::load_array(simd, vectors[lane].into()),
-        );
+        let [a, b, c, d, e, f, g, h] = each_lane!(lane => f32x4::load_array(simd, vectors[lane].into()));
         let [x, y, z, w] = transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)]);
         (Self { x, y, z }, w)
     }
@@ -107,8 +106,7 @@ impl<S: Simd> Lanes<S> {
     pub fn join(self, w: f32x8<S>) -> Eight<Vec4> {
         let [ae, bf, cg, dh] = transpose([self.x, self.y, self.z, w]);
         let ((a, e), (b, f), (c, g), (d, h)) = (ae.split(), bf.split(), cg.split(), dh.split());
-        each_lane!(lane => [a, b, c, d, e, f, g, h][lane].to_array().into(),
-        )
+        each_lane!(lane => [a, b, c, d, e, f, g, h][lane].to_array().into())
     }
 
     #[inline(always)]
@@ -184,11 +182,16 @@ impl<S: Simd> Sub for Lanes<S> {
 /// The lanes in which `mask` is false.
 #[inline(always)]
 pub fn lanes_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
-    let mut left = !(mask.to_bitmask() as u8);
+    set_bits(u32::from(!(mask.to_bitmask() as u8)))
+}
+
+/// The numbers of the bits that are set, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (left != 0).then(|| left.trailing_zeros() as usize)?;
-        left &= left - 1;
-        Some(lane)
+        let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(number)
     })
 }
 

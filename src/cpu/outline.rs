@@ -27,10 +27,12 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Resu
         (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(largest), *count + 1);
     }
     // NaN where they cancel.
-    let finish = |(sum, size, count): (DVec3, f32, u32)| match sum.length() {
-        _ if count == 1 => sum.as_vec3a(),
-        length if length > CANCELLED * f64::from(size) => (sum / length + 0.0).as_vec3a(),
-        _ => Vec3A::NAN,
+    let finish = |(sum, size, count): (DVec3, f32, u32)| {
+        if count == 1 {
+            return sum.as_vec3a();
+        }
+        let length = sum.length();
+        if length > CANCELLED * f64::from(size) { (sum / length + 0.0).as_vec3a() } else { Vec3A::NAN }
     };
     let shared: Vec<_> = sums.into_iter().map(finish).collect();
     output.store(weld.groups.iter().enumerate().map(|(vertex, &group)| {

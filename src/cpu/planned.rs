@@ -66,7 +66,8 @@ impl Plan {
             let geometry =
                 Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(output.len());
             if wanted == self.meshes {
-                return welded::normals(&geometry, weld, output, options);
+                let groups = geometry.faces.through(&weld.groups);
+                return Ok(welded::scheduled(&geometry, weld, &groups, &ordered.schedule, output, options));
             }
             return Ok(welded::update(
                 &geometry,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     add::add,
     hubs::Hubs,
-    lanes::LANES,
+    lanes::{LANES, set_bits},
     quantity::{Quantity, Reducer},
     sieve::{Marks, eights_that_may_hold, keep_touching},
 };
@@ -78,10 +78,8 @@ impl Reducer for Scatter<'_> {
         self.for_each_block(
             |span| !marks.places_in(span).is_empty(),
             |span, triangles, slots| {
-                let mut eights = eights_that_may_hold(slots, self.run.vertices.start, marks.places_in(span));
-                while eights != 0 {
-                    let start = LANES * eights.trailing_zeros() as usize;
-                    eights &= eights - 1;
+                let eights = eights_that_may_hold(slots, self.run.vertices.start, marks.places_in(span));
+                for start in set_bits(eights).map(|eight| LANES * eight) {
                     for (triangle, &[a, b, c]) in triangles[start..].iter().zip(&slots[start..]).take(LANES) {
                         let marked = [marks.get(a), marks.get(b), marks.get(c)];
                         if marked[0] | marked[1] | marked[2] != 0 {

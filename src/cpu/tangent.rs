@@ -39,13 +39,12 @@ impl<A: Access> Quantity for Gradients<'_, A> {
         let Edges { ab, ac, .. } = self.0.edges(simd, triangles);
         let (mut starts, mut steps) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
         _ = each_lane!(lane => {
-                let [a, b, c] = triangles[lane];
-                let ([au, av], [bu, bv], [cu, cv]) =
-                    (self.1.get(a as usize), self.1.get(b as usize), self.1.get(c as usize));
-                starts[lane] = Vec4::new(au, av, au, av);
-                steps[lane] = Vec4::new(bu, bv, cu, cv) - starts[lane];
-            },
-        );
+            let [a, b, c] = triangles[lane];
+            let ([au, av], [bu, bv], [cu, cv]) =
+                (self.1.get(a as usize), self.1.get(b as usize), self.1.get(c as usize));
+            starts[lane] = Vec4::new(au, av, au, av);
+            steps[lane] = Vec4::new(bu, bv, cu, cv) - starts[lane];
+        });
         let (Lanes { x: u, y: v, .. }, _) = Lanes::split(simd, starts);
         let (Lanes { x: u1, y: v1, z: u2 }, v2) = Lanes::split(simd, steps);
         let determinant = u1 * v2 - u2 * v1;
@@ -111,8 +110,7 @@ impl Inputs<'_> {
     ) -> u64 {
         let (sign, mut fallbacks) = (self.origin.sign(), 0);
         for (first, eight) in (start..end).step_by(LANES).zip(sums.as_chunks::<LANES>().0) {
-            let normals = each_lane!(lane => self.normals.vec3((first + lane).min(end - 1)).extend(0.0),
-            );
+            let normals = each_lane!(lane => self.normals.vec3((first + lane).min(end - 1)).extend(0.0));
             let normal = Lanes::split(simd, normals).0;
             let (along_u, u_size) = Lanes::split(simd, each_lane!(lane => eight[lane][0]));
             let (along_v, v_size) = Lanes::split(simd, each_lane!(lane => eight[lane][1]));

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::{normals_of_run, quantity::Made};
 use crate::{
-    Geometry, Options, Output, Report, Result, Weld,
+    Faces, Geometry, Options, Output, Report, Result, Weld,
     recycle::recycled,
     topology::{
         plan::{BLOCK_VERTICES, Ordered},
@@ -21,12 +21,25 @@ pub const NO_NORMAL: [f32; 3] = [f32::NAN; 3];
 const PIECE_VERTICES: usize = 1 << 17;
 
 pub(super) fn normals(geometry: &Geometry<'_>, weld: &Weld, output: Output<'_>, options: &Options) -> Result<Report> {
-    let (count, mut room) = (weld.group_count, recycled!(u32));
+    let mut room = recycled!(u32);
     let groups = geometry.faces.through(&weld.groups).decoded(&mut room);
     // An error must name the index, and not its group.
-    let schedule = Schedule::new(&groups, count)
+    let schedule = Schedule::new(&groups, weld.group_count)
         .map_err(|error| geometry.faces.check(weld.groups.len()).err().unwrap_or(error))?;
-    let make = |run: Run<'_>| normals_of_run(geometry, Some(&groups), run, &options.fallback(NO_NORMAL));
+    Ok(scheduled(geometry, weld, &groups, &schedule, output, options))
+}
+
+/// `groups` are the faces through the weld, and `schedule` is theirs.
+pub(super) fn scheduled(
+    geometry: &Geometry<'_>,
+    weld: &Weld,
+    groups: &Faces<'_>,
+    schedule: &Schedule,
+    output: Output<'_>,
+    options: &Options,
+) -> Report {
+    let count = weld.group_count;
+    let make = |run: Run<'_>| normals_of_run(geometry, Some(groups), run, &options.fallback(NO_NORMAL));
     let Made { mut vectors, report } = if schedule.summing_run_len(count) == count {
         make(schedule.run(0..count))
     } else {
@@ -35,7 +48,7 @@ pub(super) fn normals(geometry: &Geometry<'_>, weld: &Weld, output: Output<'_>, 
         let report = schedule.for_runs(Output::of_vectors(&mut vectors), &|run, output| make(run).store(output));
         Made { vectors, report }
     };
-    Ok(share_out(weld, &mut vectors, report, output, options))
+    share_out(weld, &mut vectors, report, output, options)
 }
 
 /// Writes only the `wanted` vertices, and sums only the blocks of groups that they are in.
@@ -50,6 +63,7 @@ pub(super) fn update(
     let wanted = wanted.map(|range| range.start as usize..range.end as usize);
     let (mut blocks, mut face_blocks, mut shared) = (recycled!(usize), recycled!(u32), recycled!(Vec4));
     blocks.extend(wanted.clone().flat_map(|range| &weld.groups[range]).map(|&group| group as usize / BLOCK_VERTICES));
+    // Neighbours mostly share a block, so this leaves little to sort.
     blocks.dedup();
     blocks.sort_unstable();
     blocks.dedup();

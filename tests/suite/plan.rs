@@ -72,6 +72,8 @@ fn a_partial_update_has_the_bits_of_a_full_one(path: Path) {
         assert_eq!(check_update(path, &plan, false, &mesh, &[20_130], &options), 3 * 128);
         assert!(check_update(path, &plan, false, &mesh, &[0, 127, 39_999, 40_400], &options) <= 10 * 128);
     }
+    let with_the_hub: Vec<_> = (0..40_501).step_by(150).chain([40_000]).collect();
+    check_update(path, &plan, false, &mesh, &with_the_hub, &Options::default());
     // The CPU scatters a mesh with many seams, and gathers one with few.
     mesh.append(&Mesh::new(&[[-5.0; 3]; 3], &[0, 1, 2]));
     for mesh in [mesh.with_seams(100), mesh.with_seams(30_000)] {

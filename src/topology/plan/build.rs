@@ -59,7 +59,7 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
         lists: Vec::new(),
         hubs: Vec::new(),
         followers: Vec::new(),
-        ordered: Ordered::new(faces, weld, vertex_count),
+        ordered: Ordered::new(faces, &schedule, weld, vertex_count)?,
     };
     for (run, (_, (tail_ends, run_tails))) in runs.into_iter().zip(packed) {
         plan.tail_starts.extend(tail_ends.iter().map(|end| (plan.tails.len() + end) as u32));

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::BLOCK_VERTICES;
 use crate::{
-    Faces, Weld,
+    Faces, Result, Weld,
     geometry::PIECE_BLOCKS,
     topology::{
         adjacency::Groups,
@@ -29,10 +29,15 @@ pub(crate) struct Ordered {
 }
 
 impl Ordered {
-    /// `None` if rings serve better. The indices must have been checked.
-    pub(super) fn new(faces: &Faces<'_>, weld: Option<&Weld>, vertex_count: usize) -> Option<Self> {
+    /// `None` if rings serve better. `schedule` is that of the vertices.
+    pub(super) fn new(
+        faces: &Faces<'_>,
+        schedule: &Schedule,
+        weld: Option<&Weld>,
+        vertex_count: usize,
+    ) -> Result<Option<Self>> {
         if faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count {
-            return None;
+            return Ok(None);
         }
         let (slots, slot_count) =
             weld.map_or((*faces, vertex_count), |weld| (faces.through(&weld.groups), weld.group_count));
@@ -47,15 +52,15 @@ impl Ordered {
                 }
             }
             if visits.len() > MOST_VISITS * last_visitors.len() {
-                return None;
+                return Ok(None);
             }
         }
         let touching = Groups::collect(last_visitors.len(), |touching| {
             visits.iter().for_each(|&(visited, block)| touching.push(visited as usize, block));
         });
         // A copy, since the original is in the thread's scratch memory.
-        let schedule = Schedule::new(&slots, slot_count).ok()?.clone();
-        Some(Self { indices: faces.to_indices(), weld: weld.cloned(), schedule, touching })
+        let schedule = if weld.is_some() { Schedule::new(&slots, slot_count)?.clone() } else { schedule.clone() };
+        Ok(Some(Self { indices: faces.to_indices(), weld: weld.cloned(), schedule, touching }))
     }
 
     /// The run of some vertices, which visits only the blocks of faces that may touch them.
