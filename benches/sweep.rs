@@ -17,7 +17,7 @@ use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan,
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 15] = [
     "normals",
     "angle",
     "equal",
@@ -26,6 +26,7 @@ const COLUMNS: [&str; 14] = [
     "interleaved",
     "polygons",
     "welded",
+    "outline",
     "Mesh",
     "plan",
     "weld",
@@ -97,6 +98,10 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
         "welded" => {
             let weld = Weld::exact(positions).ok()?;
             ratio(|| plain::welded(mesh, &weld), || cpu::normals(&geometry.welded(&weld), &options))
+        }
+        "outline" => {
+            let (weld, normals) = (Weld::exact(positions).ok()?, cpu::normals(&geometry, &options).ok()?);
+            ratio(|| plain::outline(&normals, &weld), || cpu::outline_into(&weld, &normals, &mut vec![[0.0; 3]; count]))
         }
         "Mesh" => {
             let mut lit = wgpu_normals::Mesh::new(mesh.positions.clone(), mesh.indices.clone()).ok()?.lit(true);

@@ -51,8 +51,18 @@ pub fn welded(mesh: &Mesh, weld: &Weld) -> Vec<Vec3> {
         let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
         triangle.iter().for_each(|&vertex| sums[groups[vertex as usize] as usize] += (b - a).cross(c - a));
     }
+    share_out(sums, weld)
+}
+
+pub fn outline(normals: &[[f32; 3]], weld: &Weld) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; weld.group_count()];
+    weld.groups().iter().zip(normals).for_each(|(&group, &normal)| sums[group as usize] += Vec3::from(normal));
+    share_out(sums, weld)
+}
+
+fn share_out(mut sums: Vec<Vec3>, weld: &Weld) -> Vec<Vec3> {
     sums.iter_mut().for_each(|sum| *sum = sum.normalize_or_zero());
-    groups.iter().map(|&group| sums[group as usize]).collect()
+    weld.groups().iter().map(|&group| sums[group as usize]).collect()
 }
 
 /// A vertex is a position, a normal and a texture coordinate.

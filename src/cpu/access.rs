@@ -24,16 +24,25 @@ impl<S: Simd> Edges<S> {
     /// its bound is the product of their lengths.
     #[inline(always)]
     pub fn cross(self) -> (Lanes<S>, f32x8<S>) {
-        let Self { ab, ac, bc } = self;
-        let (ac_square, bc_square) = (ac.dot(ac), bc.dot(bc));
-        let shorter = Lanes::select(bc_square.simd_lt(ac_square), bc, ac);
-        let (first, second) = (ab.dot(ab), bc_square.min(ac_square));
-        // The mean of two floats' bits is within 6% of the root of their product, and cannot overflow.
-        let mean = f32x8::from_bits((first.to_bits() + second.to_bits()) >> 1);
-        // A face with two corners in one place adds nothing, and leaves no doubt.
-        let shortest = first.min(second);
-        (ab.cross(shorter), shortest.simd_eq(0.0).select(shortest, mean))
+        let (shorter, square) = shorter(self.ac, self.bc);
+        (self.ab.cross(shorter), product_of_roots(self.ab.dot(self.ab), square))
     }
+}
+
+/// The shorter of two vectors, and the square of its length.
+#[inline(always)]
+fn shorter<S: Simd>(first: Lanes<S>, second: Lanes<S>) -> (Lanes<S>, f32x8<S>) {
+    let (first_square, second_square) = (first.dot(first), second.dot(second));
+    (Lanes::select(second_square.simd_lt(first_square), second, first), second_square.min(first_square))
+}
+
+#[inline(always)]
+fn product_of_roots<S: Simd>(first: f32x8<S>, second: f32x8<S>) -> f32x8<S> {
+    // The mean of two floats' bits is within 6% of it, and cannot overflow.
+    let mean = f32x8::from_bits((first.to_bits() + second.to_bits()) >> 1);
+    // A face with two corners in one place adds nothing, and leaves no doubt.
+    let least = first.min(second);
+    least.simd_eq(0.0).select(least, mean)
 }
 
 pub trait Access: Copy + Sync {
@@ -49,11 +58,14 @@ pub trait Access: Copy + Sync {
 
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S>;
 
-    /// Each triangle's cross product, and a bound of at least about its length. Its error is under 2^-21 of that.
+    /// Each triangle's cross product, and a bound of at least about its length. Its error is under 2^-22 of that.
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
         self.edges(simd, triangles).cross()
     }
+
+    /// As `cross`, for the sum of the two halves of each quad.
+    fn quad_cross<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> (Lanes<S>, f32x8<S>);
 
     /// The sum of the cross products of a polygon's fan, with a bound as that of `cross` in the fourth lane.
     #[inline(always)]
@@ -78,10 +90,10 @@ pub trait Access: Copy + Sync {
 pub struct Singles<'a>(pub Positions<'a>);
 
 impl Singles<'_> {
-    /// The vector at one corner of each triangle.
+    /// The vector at one corner of each face.
     #[inline(always)]
-    pub fn corners<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>, corner: usize) -> Lanes<S> {
-        Lanes::split(simd, each_lane!(lane => self.point(triangles[lane][corner]))).0
+    pub fn corners<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>, corner: usize) -> Lanes<S> {
+        Lanes::split(simd, each_lane!(lane => self.point(faces[lane][corner]))).0
     }
 }
 
@@ -120,6 +132,18 @@ impl Access for Singles<'_> {
         let c = self.corners(simd, triangles, 2);
         Edges { ab: b - a, ac: c - a, bc: c - b }
     }
+
+    /// Each half is the diagonal crossed with either of its other edges, so one product serves both.
+    #[inline(always)]
+    fn quad_cross<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> (Lanes<S>, f32x8<S>) {
+        let (a, c) = (self.corners(simd, quads, 0), self.corners(simd, quads, 2));
+        let b = self.corners(simd, quads, 1);
+        let (right, right_square) = shorter(b - a, b - c);
+        let d = self.corners(simd, quads, 3);
+        let (left, left_square) = shorter(d - a, d - c);
+        let diagonal = c - a;
+        (diagonal.cross(left - right), product_of_roots(diagonal.dot(diagonal), 2.0 * (left_square + right_square)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -136,8 +160,8 @@ impl<'a> Doubles<'a> {
     }
 
     #[inline(always)]
-    fn corners<S: Simd>(self, simd: S, triangles: &[[u32; 3]], corner: usize) -> Wide<S> {
-        let bytes = |lane: usize| self.bytes(triangles[lane][corner]);
+    fn corners<S: Simd, const N: usize>(self, simd: S, faces: &[[u32; N]], corner: usize) -> Wide<S> {
+        let bytes = |lane: usize| self.bytes(faces[lane][corner]);
         let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
         let two = |bytes: &[u8], start: usize| f64x2::load_array(simd, pod_read_unaligned(&bytes[start..start + 16]));
         let (x, y) = two(a, 0).combine(two(b, 0)).deinterleave(two(c, 0).combine(two(d, 0)));
@@ -147,19 +171,37 @@ impl<'a> Doubles<'a> {
     /// The `ab`, `ac` and `bc` of four triangles.
     #[inline(always)]
     fn wide_edges<S: Simd>(self, simd: S, triangles: &[[u32; 3]]) -> [Wide<S>; 3] {
-        let [ax, ay, az] = self.corners(simd, triangles, 0);
-        let [bx, by, bz] = self.corners(simd, triangles, 1);
-        let [cx, cy, cz] = self.corners(simd, triangles, 2);
-        [[bx - ax, by - ay, bz - az], [cx - ax, cy - ay, cz - az], [cx - bx, cy - by, cz - bz]]
+        let a = self.corners(simd, triangles, 0);
+        let b = self.corners(simd, triangles, 1);
+        let c = self.corners(simd, triangles, 2);
+        [difference(b, a), difference(c, a), difference(c, b)]
     }
 
-    /// The cross products of four triangles, and the size of what cancelled in them.
+    /// The cross products of the diagonals of four quads.
     #[inline(always)]
-    fn wide_cross<S: Simd>(self, simd: S, triangles: &[[u32; 3]]) -> (Wide<S>, f64x4<S>) {
-        let [[ux, uy, uz], [wx, wy, wz], _] = self.wide_edges(simd, triangles);
-        let (x, y, z) = (uy * wz, uz * wx, ux * wy);
-        ([x - uz * wy, y - ux * wz, z - uy * wx], x.abs() + y.abs() + z.abs())
+    fn of_diagonals<S: Simd>(self, simd: S, quads: &[[u32; 4]]) -> (Wide<S>, f64x4<S>) {
+        let ac = difference(self.corners(simd, quads, 2), self.corners(simd, quads, 0));
+        wide_cross(ac, difference(self.corners(simd, quads, 3), self.corners(simd, quads, 1)))
     }
+}
+
+#[inline(always)]
+fn difference<S: Simd>(to: Wide<S>, from: Wide<S>) -> Wide<S> {
+    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
+}
+
+/// Cross products, and the size of what cancelled in them.
+#[inline(always)]
+fn wide_cross<S: Simd>([ux, uy, uz]: Wide<S>, [wx, wy, wz]: Wide<S>) -> (Wide<S>, f64x4<S>) {
+    let (x, y, z) = (uy * wz, uz * wx, ux * wy);
+    ([x - uz * wy, y - ux * wz, z - uy * wx], x.abs() + y.abs() + z.abs())
+}
+
+/// Narrowing a product is quicker than narrowing its edges.
+#[inline(always)]
+fn narrow_cross<S: Simd>(low: (Wide<S>, f64x4<S>), high: (Wide<S>, f64x4<S>)) -> (Lanes<S>, f32x8<S>) {
+    let cross = narrow(low.0, high.0);
+    (cross, cross.size() + low.1.narrow(high.1) * WIDE_NOISE)
 }
 
 #[inline(always)]
@@ -192,11 +234,16 @@ impl Access for Doubles<'_> {
         Edges { ab: narrow(low[0], high[0]), ac: narrow(low[1], high[1]), bc: narrow(low[2], high[2]) }
     }
 
-    /// Narrowing the product is quicker than narrowing its edges.
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
-        let (low, high) = (self.wide_cross(simd, &triangles[..4]), self.wide_cross(simd, &triangles[4..]));
-        let cross = narrow(low.0, high.0);
-        (cross, cross.size() + low.1.narrow(high.1) * WIDE_NOISE)
+        let [ab, ac, _] = self.wide_edges(simd, &triangles[..4]);
+        let low = wide_cross(ab, ac);
+        let [ab, ac, _] = self.wide_edges(simd, &triangles[4..]);
+        narrow_cross(low, wide_cross(ab, ac))
+    }
+
+    #[inline(always)]
+    fn quad_cross<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> (Lanes<S>, f32x8<S>) {
+        narrow_cross(self.of_diagonals(simd, &quads[..4]), self.of_diagonals(simd, &quads[4..]))
     }
 }

@@ -1,50 +1,146 @@
-//! The inner loops of a scatter.
+//! Adds a block of triangles or quads into the sums of a run.
 
 use fearless_simd::Simd;
 
 use super::{
+    hubs::Hubs,
     lanes::{Eight, LANES, each_lane, padded, with_simd},
     quantity::Quantity,
+    sieve::few_touching,
+};
+use crate::{
+    geometry::BLOCK,
+    topology::schedule::{Run, Span},
 };
 
-/// Terms are found this many at a time, and then added. Apart, each loop keeps the processor busier.
-const BATCH_TERMS: usize = 96;
+/// Terms are found for this many faces, and then added. Apart, each loop keeps the processor busier.
+pub const BATCH: usize = LANES * LANES;
 
-/// Adds the triangles into sums that start at the slot `first`.
+/// The order in which the faces of a batch are added.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Given,
+    /// Faces 0, 8, 16 and so on, then 1, 9, 17. Neighbours share vertices, so in a row each would wait for the last.
+    Spread,
+}
+
+impl Order {
+    /// Calls `visit` with each face of a batch and its number there.
+    #[inline(always)]
+    pub fn for_each<F: Copy>(self, batch: &[F], mut visit: impl FnMut(usize, F)) {
+        if let (Self::Spread, Some(batch)) = (self, batch.first_chunk::<BATCH>()) {
+            for first in 0..LANES {
+                _ = each_lane!(lane => visit(first + lane * LANES, batch[first + lane * LANES]));
+            }
+            return;
+        }
+        let (eights, rest) = batch.as_chunks::<LANES>();
+        for (number, eight) in eights.iter().enumerate().take(LANES) {
+            _ = each_lane!(lane => visit(number * LANES + lane, eight[lane]));
+        }
+        rest.iter().enumerate().for_each(|(lane, &face)| visit((eights.len() * LANES + lane) % BATCH, face));
+    }
+}
+
+/// The corners of a triangle or a quad.
+pub trait Face: bytemuck::Pod + AsRef<[u32]> + AsMut<[u32]> {
+    /// As `Quantity::terms`.
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3];
+}
+
+impl Face for [u32; 3] {
+    #[inline(always)]
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3] {
+        quantity.terms(simd, faces)
+    }
+}
+
+impl Face for [u32; 4] {
+    #[inline(always)]
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3] {
+        [quantity.quad_terms(simd, faces); 3]
+    }
+}
+
+/// Chooses, block by block, the quickest way to add into a run.
+pub struct Adder<'a, F> {
+    run: &'a Run<'a>,
+    /// A `Given` order also keeps hubs from being diverted.
+    order: Order,
+    /// For the places of a block, and for the faces and places that a sieve keeps. Most runs never need it.
+    room: Option<[[F; BLOCK]; 3]>,
+}
+
+impl<'a, F: Face> Adder<'a, F> {
+    #[inline(always)]
+    pub fn new(run: &'a Run<'a>, order: Order) -> Self {
+        Self { run, order, room: None }
+    }
+
+    /// Takes up to a block of `faces`, whose `slots` lie in `span`.
+    #[inline(always)]
+    pub fn add<Q: Quantity>(&mut self, quantity: Q, faces: &[F], slots: &[F], span: &Span, sums: &mut [Q::Sum]) {
+        let (run, order) = (&self.run.vertices, self.order);
+        let has_hubs = order == Order::Spread && span.may_have_hubs && Hubs::are_in(slots);
+        if !has_hubs && self.run.contains(span) {
+            return add(quantity, [faces, slots], run.start, order, sums);
+        }
+        let [room, kept @ ..] = self.room.get_or_insert_with(|| [[F::zeroed(); BLOCK]; 3]);
+        let hubs = if has_hubs { Hubs::of(slots) } else { Hubs::NONE };
+        let places = hubs.divert(run, slots, room);
+        if has_hubs {
+            add(quantity, [faces, places], 0, order, sums);
+            hubs.collect::<Q>(run, sums);
+        } else if let Some(kept) = few_touching(run.end - run.start, [faces, places], order, kept) {
+            add(quantity, kept, 0, Order::Given, sums);
+        } else {
+            add(quantity, [faces, places], 0, order, sums);
+        }
+    }
+}
+
+/// The sums start at the slot `first`.
 #[inline(never)]
-pub fn add<Q: Quantity>(quantity: Q, triangles: &[[u32; 3]], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
+fn add<Q: Quantity, F: Face>(quantity: Q, [faces, slots]: [&[F]; 2], first: u32, order: Order, sums: &mut [Q::Sum]) {
     with_simd!(simd => {
-        let mut terms = [[Q::Sum::default(); LANES]; BATCH_TERMS / LANES];
-        let batch = BATCH_TERMS / Q::TERMS;
-        for (triangles, slots) in triangles.chunks(batch).zip(slots.chunks(batch)) {
-            find_terms(simd, quantity, triangles, &mut terms);
-            add_terms::<Q>(&terms, slots, first, sums);
+        // The terms of each corner. As three variables, those that a quantity does not use cost nothing.
+        let zeros = || [Q::Sum::default(); BATCH];
+        let (mut a, mut b, mut c) = (zeros(), zeros(), zeros());
+        for (faces, slots) in faces.chunks(BATCH).zip(slots.chunks(BATCH)) {
+            find_terms(simd, quantity, faces, [&mut a, &mut b, &mut c]);
+            add_terms::<Q, F>([&a, &b, &c], slots, first, order, sums);
         }
     });
 }
 
 #[inline(always)]
-fn find_terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, triangles: &[[u32; 3]], terms: &mut [Eight<Q::Sum>]) {
-    let (eights, rest) = triangles.as_chunks();
+fn find_terms<S: Simd, Q: Quantity, F: Face>(simd: S, quantity: Q, faces: &[F], terms: [&mut [Q::Sum; BATCH]; 3]) {
+    let (eights, rest) = faces.as_chunks();
     let last = (!rest.is_empty()).then(|| padded(rest));
-    for (eight, terms) in eights.iter().chain(&last).zip(terms.chunks_exact_mut(Q::TERMS)) {
-        terms.copy_from_slice(&quantity.terms(simd, eight)[..Q::TERMS]);
+    for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
+        let found = F::terms(simd, quantity, eight);
+        for corner in 0..Q::TERMS {
+            terms[corner].as_chunks_mut().0[number] = found[corner];
+        }
     }
 }
 
 #[inline(always)]
-fn add_terms<Q: Quantity>(terms: &[Eight<Q::Sum>], slots: &[[u32; 3]], first: u32, sums: &mut [Q::Sum]) {
-    let mut add = |terms: &[Eight<Q::Sum>], lane: usize, slots: [u32; 3]| {
-        for (corner, slot) in slots.into_iter().enumerate() {
-            let sum = &mut sums[slot.wrapping_sub(first) as usize];
-            *sum = Q::add(*sum, terms[corner % Q::TERMS][lane]);
-        }
-    };
-    for (slots, terms) in slots.chunks(LANES).zip(terms.chunks_exact(Q::TERMS)) {
-        // Whole eights are unrolled.
-        match slots.first_chunk::<LANES>() {
-            Some(slots) => _ = each_lane!(lane => add(terms, lane, slots[lane])),
-            None => slots.iter().enumerate().for_each(|(lane, &slots)| add(terms, lane, slots)),
-        }
-    }
+fn add_terms<Q: Quantity, F: Face>(
+    terms: [&[Q::Sum; BATCH]; 3],
+    slots: &[F],
+    first: u32,
+    order: Order,
+    sums: &mut [Q::Sum],
+) {
+    order.for_each(
+        slots,
+        #[inline(always)]
+        |face, slots| {
+            for (corner, slot) in slots.as_ref().iter().enumerate() {
+                let sum = &mut sums[slot.wrapping_sub(first) as usize];
+                *sum = Q::add(*sum, terms[corner % Q::TERMS][face]);
+            }
+        },
+    );
 }

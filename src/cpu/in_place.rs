@@ -84,9 +84,12 @@ fn in_waves<T: Element + Sync>(
     layout.range("output", size_of::<T>(), vertices.len())?;
     let schedule = Schedule::new(faces, layout.count)?;
     let run_len = schedule.summing_run_len(layout.count);
-    if run_len == layout.count {
-        let made = make(vertices, schedule.run(0..run_len));
-        return Ok(made.store(Output::strided(vertices, layout, T::FORMAT)?));
+    if run_len >= layout.count || parallel::threads() == 1 {
+        let runs = (0..layout.count).step_by(run_len).map(|start| start..layout.count.min(start + run_len));
+        return Ok(runs.fold(Report::default(), |report, run| {
+            let made = make(vertices, schedule.run(run.clone()));
+            report + made.store(Output::strided(vertices, layout, T::FORMAT).expect(CHECKED).part(run))
+        }));
     }
     let wave_len = LEAST_WAVE.next_multiple_of(run_len * parallel::threads());
     let (mut room, mut report) = (recycled!(f32), Report::default());

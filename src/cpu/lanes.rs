@@ -182,12 +182,7 @@ impl<S: Simd> Sub for Lanes<S> {
 /// The lanes in which `mask` is false.
 #[inline(always)]
 pub fn lanes_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
-    set_bits(u32::from(!(mask.to_bitmask() as u8)))
-}
-
-/// The numbers of the bits that are set, from the lowest.
-#[inline(always)]
-pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    let mut bits = !(mask.to_bitmask() as u8);
     std::iter::from_fn(move || {
         let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
@@ -195,7 +190,7 @@ pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// `atan2(y, x)` for `y >= 0`, by the polynomial of Abramowitz and Stegun 4.4.49.
+/// `atan2(y, x)` for `y >= 0`, or zero if both are, by the polynomial of Abramowitz and Stegun 4.4.49.
 #[inline(always)]
 pub fn angle<S: Simd>(y: f32x8<S>, x: f32x8<S>) -> f32x8<S> {
     const SERIES: [f32; 8] = [
@@ -209,7 +204,7 @@ pub fn angle<S: Simd>(y: f32x8<S>, x: f32x8<S>) -> f32x8<S> {
         -0.333_331_47,
     ];
     let run = x.abs();
-    let t = y.min(run) / y.max(run);
+    let t = y.min(run) / y.max(run).max(f32::MIN_POSITIVE);
     let (square, mut series) = (t * t, f32x8::splat(y.simd, 0.0));
     for term in SERIES {
         series = (series + term) * square;

@@ -11,7 +11,9 @@ mod gather;
 mod heightfield;
 pub(crate) mod hubs;
 mod in_place;
+mod kinds;
 pub(crate) mod lanes;
+mod marks;
 #[cfg(feature = "mikktspace")]
 mod mikktspace;
 mod normal;
@@ -81,14 +83,13 @@ fn normals_to(geometry: &Geometry<'_>, output: Output<'_>, options: &Options) ->
 /// If there are `groups`, the faces with the weld group of each vertex, then the run is of those.
 #[inline]
 fn normals_of_run(geometry: &Geometry<'_>, groups: Option<&Faces<'_>>, run: Run<'_>, options: &Options) -> Made {
-    let Geometry { positions, faces, .. } = geometry;
-    if faces.are_polygons() {
-        let mut made =
-            normal::generate(positions, &PolygonScatter { faces, slots: groups.unwrap_or(faces), run }, options);
+    let (positions, scatter) = (&geometry.positions, Scatter::new(geometry, groups, run));
+    if geometry.faces.are_polygons() {
+        let mut made = normal::generate(positions, &PolygonScatter(scatter), options);
         made.report.polygons_on_cpu = true;
         return made;
     }
-    normal::generate(positions, &Scatter::new(geometry, groups, run), options)
+    normal::generate(positions, &scatter, options)
 }
 
 /// Overwrites `output` with a unit tangent for each position, perpendicular to its normal, and with

@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{Options, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
 
-/// A bound grows by an eighth with each addition, which covers that addition's rounding. So it
-/// stays a true bound at any valence, with no count beside it: the error is under 2^-21 of it.
-const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.125);
+/// A bound grows by a sixteenth with each addition, which covers that addition's rounding. So it
+/// stays a true bound at any valence, with no count beside it: the error is under 6e-7 of it.
+const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.0625);
 
-/// A sum of at least this part of its bound is within 2^-16 rad.
+/// A sum of at least this part of its bound is within 2e-5 rad.
 const TRUSTED: f32 = 1.0 / 32.0;
 
 /// No bound counts as less, so that a sum whose squares underflow is in doubt.
@@ -42,11 +42,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             return [cross.join(bound); 3];
         }
         let edges @ Edges { ab, ac, bc } = self.0.edges(simd, triangles);
-        let (cross, bound) = edges.cross();
-        // Dividing by the bound first keeps the squares in range.
-        let shrink = bound.recip();
-        let sine = (cross * shrink).length();
-        let (unit, bound) = (cross * shrink * sine.recip(), sine.recip());
+        let Unit { unit, bound, sine, shrink } = Unit::of(edges.cross());
         if WEIGHT == EQUAL {
             return [unit.join(bound); 3];
         }
@@ -54,6 +50,19 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         let b = angle(sine, -ab.dot(bc) * shrink);
         let c = angle(sine, ac.dot(bc) * shrink);
         [(unit * a).join(bound * a), (unit * b).join(bound * b), (unit * c).join(bound * c)]
+    }
+
+    #[inline(always)]
+    fn quad_terms<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> Eight<Vec4> {
+        if WEIGHT == ANGLE {
+            return [Vec4::NAN; LANES];
+        }
+        let (cross, bound) = self.0.quad_cross(simd, quads);
+        if WEIGHT == AREA {
+            return cross.join(bound);
+        }
+        let Unit { unit, bound, .. } = Unit::of((cross, bound));
+        unit.join(bound)
     }
 
     /// Not `mul_add`, whose separate load makes some processors guess wrong about earlier stores.
@@ -104,6 +113,27 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         advance([g, h]);
         (0..ring.tail_len() / 2).for_each(|pair| advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]));
         turned.yzxw().with_w(Vec3A::from_vec4(squares).element_sum())
+    }
+}
+
+/// Faces' unit normals. They and their bounds are zero where the cross product is.
+struct Unit<S: Simd> {
+    unit: Lanes<S>,
+    bound: f32x8<S>,
+    /// The cross product's length, times `shrink`.
+    sine: f32x8<S>,
+    shrink: f32x8<S>,
+}
+
+impl<S: Simd> Unit<S> {
+    #[inline(always)]
+    fn of((cross, bound): (Lanes<S>, f32x8<S>)) -> Self {
+        let size = cross.size();
+        // Dividing by the bound first keeps the squares in range.
+        let shrink = size.simd_eq(0.0).select(size, bound.recip());
+        let sine = (cross * shrink).length();
+        let bound = size.simd_eq(0.0).select(size, sine.recip());
+        Self { unit: cross * shrink * bound, bound, sine, shrink }
     }
 }
 

@@ -1,6 +1,20 @@
-use glam::{DVec3, Vec3A};
+//! Outline normals in plain `f32`. The groups that nearly cancel, or are huge, are redone in `f64`.
 
-use crate::{Error, Output, Result, Vectors, Weld};
+use fearless_simd::{f32x8, prelude::*};
+use glam::{DVec3, Vec3A, Vec4};
+
+use super::{
+    lanes::{Eight, LANES, Lanes, lanes_without, with_simd},
+    marks::Marks,
+    normal::LEAST_BOUND,
+};
+use crate::{Error, Output, Result, Vectors, Weld, recycle::recycled};
+
+/// The sum of `n` normals is within 2e-5 rad if it is `n²` times this part of the largest component.
+const TRUSTED: f32 = 1.0 / 256.0;
+
+/// The counterpart of `NOISE` in `shaders/scatter/sums.wgsl`.
+const CANCELLED: f64 = 1.0 / (1 << 17) as f64;
 
 /// Normals that close an inverted hull: the normalized sum of the `normals` in each weld group.
 ///
@@ -14,30 +28,67 @@ pub fn outline_into<'a>(weld: &Weld, normals: impl Into<Vectors<'a, 3>>, output:
 }
 
 fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Result<()> {
-    /// The counterpart of `NOISE` in `shaders/scatter/sums.wgsl`.
-    const CANCELLED: f64 = 1.0 / (1 << 17) as f64;
     Error::check_length("normals", weld.groups.len(), normals.len())?;
     output.check_for_normals(normals.len())?;
-    let own = |vertex| Some(normals.vec3(vertex)).filter(|normal| normal.is_finite()).unwrap_or_default();
-    // The sum, the size of its largest term, and the number of terms. Adding to -0 changes no bit.
-    let mut sums = vec![(DVec3::splat(-0.0), 0f32, 0u32); weld.group_count];
-    for (vertex, &group) in weld.groups.iter().enumerate() {
-        let ((sum, size, count), normal) = (&mut sums[group as usize], own(vertex));
-        let largest = normal.abs().max_element();
-        (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(largest), *count + 1);
+    let (mut sums, mut doubts) = (recycled!(Vec4), recycled!(u32));
+    // Adding to -0 changes no bit.
+    sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::splat(-0.0));
+    let largest = with_simd!(_ => add(&weld.groups, normals, &mut sums));
+    with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));
+    output.store_each(&weld.groups, |&group| sums[group as usize]);
+    if !doubts.is_empty() {
+        redo(weld, normals, &doubts, output);
     }
-    // NaN where they cancel.
-    let finish = |(sum, size, count): (DVec3, f32, u32)| {
-        if count == 1 {
-            return sum.as_vec3a();
-        }
-        let length = sum.length();
-        if length > CANCELLED * f64::from(size) { (sum / length + 0.0).as_vec3a() } else { Vec3A::NAN }
-    };
-    let shared: Vec<_> = sums.into_iter().map(finish).collect();
-    output.store(weld.groups.iter().enumerate().map(|(vertex, &group)| {
-        let normal = shared[group as usize];
-        if normal.x.is_nan() { own(vertex) } else { normal }.extend(0.0)
-    }));
     Ok(())
+}
+
+/// The fourth lane of a sum counts its terms. Returns the largest component of any.
+#[inline(always)]
+fn add(groups: &[u32], normals: Vectors<'_, 3>, sums: &mut [Vec4]) -> f32 {
+    let mut largest = Vec4::ZERO;
+    for (vertex, &group) in groups.iter().enumerate() {
+        let normal = normals.vec3(vertex).extend(1.0);
+        // Unlike `max`, this passes over NaN on every processor.
+        largest = Vec4::select(normal.abs().cmpgt(largest), normal.abs(), largest);
+        sums[group as usize] += normal;
+    }
+    largest.truncate().max_element()
+}
+
+/// Turns the sums into normals, and lists the doubtful ones.
+#[inline(always)]
+fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) {
+    let least = largest.max(LEAST_BOUND) * TRUSTED;
+    for (number, eight) in sums.iter_mut().enumerate() {
+        let (sum, count) = Lanes::split(simd, *eight);
+        let (length, is_alone) = (sum.length(), count.simd_le(1.0));
+        *eight = Lanes::select(is_alone, sum, sum.unit(length)).join(f32x8::splat(simd, 0.0));
+        let is_trusted = (is_alone | length.simd_ge(count * count * least)) & length.simd_lt(f32::INFINITY);
+        lanes_without(is_trusted).for_each(|lane| doubts.push((number * LANES + lane) as u32));
+    }
+}
+
+/// Rewrites the vertices of the groups in `doubts`.
+fn redo(weld: &Weld, normals: Vectors<'_, 3>, doubts: &[u32], mut output: Output<'_>) {
+    let own = |vertex| Some(normals.vec3(vertex)).filter(|normal| normal.is_finite()).unwrap_or_default();
+    let (marks, mut vertices) = (Marks::new(&(0..weld.group_count as u32), doubts), recycled!(usize));
+    marks.find(&weld.groups, &mut vertices);
+    let doubt_at = |vertex: usize| marks.get(weld.groups[vertex]) as usize - 1;
+    // The sum, the size of its largest term, and the number of terms.
+    let mut sums = recycled!((DVec3, f32, u32));
+    sums.resize(doubts.len(), Default::default());
+    for &vertex in vertices.iter() {
+        let ((sum, size, count), normal) = (&mut sums[doubt_at(vertex)], own(vertex));
+        (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(normal.abs().max_element()), *count + 1);
+    }
+    for &vertex in vertices.iter() {
+        let (sum, size, count) = sums[doubt_at(vertex)];
+        let length = sum.length();
+        let normal: Vec3A = if count > 1 && length > CANCELLED * f64::from(size) {
+            (sum / length + 0.0).as_vec3a()
+        } else {
+            own(vertex)
+        };
+        output.part(vertex..vertex + 1).store([normal.extend(0.0)]);
+    }
 }

@@ -2,88 +2,107 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
-
 use super::{
+    add::{Adder, Order},
+    kinds::Kinds,
     lanes::with_simd,
+    marks::Marks,
     quantity::{Quantity, Reducer},
-    sieve::Marks,
+    scatter::Scatter,
 };
-use crate::{Faces, geometry::Polygons, recycle::recycled, topology::schedule::Run};
+use crate::{geometry::Polygons, recycle::recycled, topology::schedule::Span};
 
-pub struct PolygonScatter<'a> {
-    pub faces: &'a Faces<'a>,
-    /// The same faces, with the weld group of each vertex if there are any. The run is of these.
-    pub slots: &'a Faces<'a>,
-    pub run: Run<'a>,
-}
+pub struct PolygonScatter<'a>(pub Scatter<'a>);
 
 impl PolygonScatter<'_> {
-    /// Calls `visit` with the polygons of a block, and their corners' slots.
-    fn with_block(&self, block: usize, visit: impl FnOnce(Polygons<'_>, &[u32])) {
-        let (mut decoded, mut welded) = (recycled!(u32), recycled!(u32));
-        visit(self.faces.polygons_in(block, &mut decoded), self.slots.polygons_in(block, &mut welded).corners);
+    /// Calls `visit` with the span, the polygons and their corners' slots for each block that `is_wanted`.
+    #[inline(always)]
+    fn for_each_block(&self, is_wanted: impl Fn(&Span) -> bool, mut visit: impl FnMut(&Span, Polygons<'_>, &[u32])) {
+        let (Scatter { faces, groups, run, .. }, mut decoded, mut welded) = (&self.0, recycled!(u32), recycled!(u32));
+        for (block, span) in run.blocks().filter(|(_, span)| is_wanted(span)) {
+            let polygons = faces.polygons_in(block, &mut decoded);
+            visit(span, polygons, groups.map_or(polygons, |groups| groups.polygons_in(block, &mut welded)).corners);
+        }
     }
 }
 
 impl Reducer for PolygonScatter<'_> {
     fn vertices(&self) -> Range<u32> {
-        self.run.vertices.clone()
+        self.0.vertices()
     }
 
+    /// Triangles and quads go eight at a time, each kind by itself.
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
-        for (block, _) in self.run.blocks() {
-            self.with_block(block, |polygons, slots| add(quantity, polygons, slots, &self.run.vertices, sums));
-        }
+        let Scatter { run, groups, order, .. } = &self.0;
+        let (mut triangles, mut quads) = (Adder::new(run, *order), Adder::new(run, *order));
+        let (mut room, mut slot_room) = (None, None);
+        self.for_each_block(
+            |_| true,
+            |span, polygons, slots| {
+                if *order == Order::Given {
+                    return add_each(quantity, polygons.ranges(), polygons.corners, slots, &run.vertices, sums);
+                }
+                let faces = Kinds::of(polygons, polygons.corners, &mut room);
+                let sorted = groups.map_or(faces, |_| Kinds::of(polygons, slots, &mut slot_room));
+                triangles.add(quantity, faces.triangles, sorted.triangles, span, sums);
+                if faces.has_false_quads() {
+                    let (corners, slots) = (faces.quads.as_flattened(), sorted.quads.as_flattened());
+                    let ranges = (0..faces.quads.len()).map(|quad| 4 * quad..4 * quad + 4);
+                    add_each(quantity, ranges, corners, slots, &run.vertices, sums);
+                } else {
+                    quads.add(quantity, faces.quads, sorted.quads, span, sums);
+                }
+                add_each(quantity, faces.others.iter().cloned(), polygons.corners, slots, &run.vertices, sums);
+            },
+        );
     }
 
     fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32], &[u32], bool)) {
-        let (marks, mut marked) = (Marks::new(&self.run.vertices, places), recycled!(u32));
-        for (block, _) in self.run.blocks().filter(|(_, span)| !marks.places_in(span).is_empty()) {
-            self.with_block(block, |polygons, slots| {
-                marked.clear();
-                marked.extend(slots.iter().map(|&slot| marks.get(slot)));
-                for range in polygons.ranges().filter(|range| marked[range.clone()].iter().any(|&mark| mark != 0)) {
-                    let is_counted = slots[range.clone()].iter().min().is_some_and(|&least| marks.get(least) != 0);
-                    visit(&polygons.corners[range.clone()], &marked[range], is_counted);
+        let (marks, mut found, mut marked) =
+            (Marks::new(&self.0.run.vertices, places), recycled!(usize), recycled!(u32));
+        self.for_each_block(
+            |span| marks.are_in(span),
+            |_, polygons, slots| {
+                marks.find(slots, &mut found);
+                let mut range = 0..0;
+                for &corner in found.iter() {
+                    if corner >= range.end {
+                        range = polygons.range_at(corner);
+                        let slots = &slots[range.clone()];
+                        marked.clear();
+                        marked.extend(slots.iter().map(|&slot| marks.get(slot)));
+                        let is_counted = slots.iter().min().is_some_and(|&least| marks.get(least) != 0);
+                        visit(&polygons.corners[range.clone()], &marked, is_counted);
+                    }
                 }
-            });
-        }
+            },
+        );
     }
 }
 
-/// Adds each polygon's term once to each of its corners.
+/// Adds the term of the polygon in each range of `corners`, once to each of them.
 #[inline(never)]
-fn add<Q: Quantity>(quantity: Q, polygons: Polygons<'_>, slots: &[u32], run: &Range<u32>, sums: &mut [Q::Sum]) {
-    #[inline(always)]
-    fn add_one<S: Simd, Q: Quantity>(
-        simd: S,
-        quantity: Q,
-        corners: &[u32],
-        slots: &[u32],
-        [first, len]: [u32; 2],
-        sums: &mut [Q::Sum],
-    ) {
-        let &[_, _, .., mut previous] = corners else { return };
-        let term = quantity.polygon_term(simd, corners);
-        for (&vertex, slot) in corners.iter().zip(&slots[..corners.len()]) {
-            // Some files write a triangle as a quad with one corner repeated.
-            if std::mem::replace(&mut previous, vertex) != vertex {
-                let sum = &mut sums[slot.wrapping_sub(first).min(len) as usize];
-                *sum = Q::add(*sum, term);
-            }
-        }
-    }
-    let run = [run.start, run.end - run.start];
+fn add_each<Q: Quantity>(
+    quantity: Q,
+    ranges: impl Iterator<Item = Range<usize>>,
+    corners: &[u32],
+    slots: &[u32],
+    run: &Range<u32>,
+    sums: &mut [Q::Sum],
+) {
     with_simd!(simd => {
         // Copies stay in registers, and what a closure borrows does not.
-        let (quantity, run, sums) = (quantity, run, &mut *sums);
-        for range in polygons.ranges() {
-            // With their length known, the loops over the commonest polygons are unrolled.
-            match (&polygons.corners[range.clone()], &slots[range]) {
-                (corners @ [_, _, _, _], slots) => add_one(simd, quantity, corners, slots, run, sums),
-                (corners @ [_, _, _], slots) => add_one(simd, quantity, corners, slots, run, sums),
-                (corners, slots) => add_one(simd, quantity, corners, slots, run, sums),
+        let (quantity, first, len, sums) = (quantity, run.start, run.end - run.start, &mut *sums);
+        for range in ranges {
+            let (corners, slots) = (&corners[range.clone()], &slots[range]);
+            let &[_, _, .., mut previous] = corners else { continue };
+            let term = quantity.polygon_term(simd, corners);
+            for (&vertex, slot) in corners.iter().zip(slots) {
+                // Some files write a triangle as a quad with one corner repeated.
+                if std::mem::replace(&mut previous, vertex) != vertex {
+                    let sum = &mut sums[slot.wrapping_sub(first).min(len) as usize];
+                    *sum = Q::add(*sum, term);
+                }
             }
         }
     });

@@ -9,7 +9,7 @@ use super::lanes::Eight;
 use crate::{Output, Report, recycle::Recycled, topology::plan::Ring};
 
 /// Sums after those of a run, for terms that no vertex of it takes, or not yet.
-pub const SPARE_SUMS: usize = 36;
+pub const SPARE_SUMS: usize = 48;
 
 /// What is summed at each vertex.
 pub trait Quantity: Copy + Sync {
@@ -28,6 +28,11 @@ pub trait Quantity: Copy + Sync {
 
     /// Adds two sums.
     fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum;
+
+    /// The terms of quads whose adjacent corners differ.
+    fn quad_terms<S: Simd>(self, _simd: S, _quads: &Eight<[u32; 4]>) -> Eight<Self::Sum> {
+        unreachable!("only normals take polygons")
+    }
 
     /// The term of a polygon with three corners or more.
     fn polygon_term<S: Simd>(self, _simd: S, _corners: &[u32]) -> Self::Sum {

@@ -3,32 +3,30 @@
 use std::ops::Range;
 
 use super::{
-    add::add,
-    hubs::Hubs,
-    lanes::{LANES, set_bits},
+    add::{Adder, Order},
+    marks::Marks,
     quantity::{Quantity, Reducer},
-    sieve::{Marks, eights_that_may_hold, keep_touching},
 };
 use crate::{
     Faces, Geometry,
-    geometry::empty_block,
+    recycle::recycled,
     topology::schedule::{Run, Span},
 };
 
 pub struct Scatter<'a> {
-    faces: &'a Faces<'a>,
+    pub faces: &'a Faces<'a>,
     /// The same faces, with the weld group of each vertex. If there are any, the run is of these.
-    groups: Option<&'a Faces<'a>>,
-    run: Run<'a>,
-    /// A chunk ignores hubs, so that the bits at its border do not depend on where its blocks begin.
-    is_chunk: bool,
+    pub groups: Option<&'a Faces<'a>>,
+    pub run: Run<'a>,
+    /// A chunk adds each face in its turn, so that the bits at its border do not depend on where its blocks begin.
+    pub order: Order,
 }
 
 impl<'a> Scatter<'a> {
     #[inline]
     pub fn new(geometry: &'a Geometry<'a>, groups: Option<&'a Faces<'a>>, run: Run<'a>) -> Self {
-        let is_chunk = geometry.written < geometry.positions.len();
-        Self { faces: &geometry.faces, groups, run, is_chunk }
+        let order = if geometry.written < geometry.positions.len() { Order::Given } else { Order::Spread };
+        Self { faces: &geometry.faces, groups, run, order }
     }
 
     /// Calls `visit` with the span, the triangles and their slots for each block that `is_wanted`.
@@ -53,39 +51,23 @@ impl Reducer for Scatter<'_> {
     }
 
     fn reduce<Q: Quantity>(&self, quantity: Q, sums: &mut [Q::Sum]) {
-        let (run, mut room) = (&self.run.vertices, None);
-        self.for_each_block(
-            |_| true,
-            |span, triangles, slots| {
-                let hubs = (span.has_hubs && !self.is_chunk).then(|| Hubs::of(slots));
-                if hubs.is_none() && self.run.contains(span) {
-                    return add(quantity, triangles, slots, run.start, sums);
-                }
-                let [kept, places] = room.get_or_insert_with(|| [empty_block(); 2]);
-                if let Some(hubs) = hubs {
-                    add(quantity, triangles, hubs.divert(run, slots, places), 0, sums);
-                    hubs.collect::<Q>(run, sums);
-                } else {
-                    let count = keep_touching(run, [triangles, slots], [kept, places]);
-                    add(quantity, &kept[..count], &places[..count], 0, sums);
-                }
-            },
-        );
+        let mut adder = Adder::new(&self.run, self.order);
+        self.for_each_block(|_| true, |span, triangles, slots| adder.add(quantity, triangles, slots, span, sums));
     }
 
     fn for_each_face_at(&self, places: &[u32], mut visit: impl FnMut(&[u32], &[u32], bool)) {
-        let marks = Marks::new(&self.run.vertices, places);
+        let (marks, mut found) = (Marks::new(&self.run.vertices, places), recycled!(usize));
         self.for_each_block(
-            |span| !marks.places_in(span).is_empty(),
-            |span, triangles, slots| {
-                let eights = eights_that_may_hold(slots, self.run.vertices.start, marks.places_in(span));
-                for start in set_bits(eights).map(|eight| LANES * eight) {
-                    for (triangle, &[a, b, c]) in triangles[start..].iter().zip(&slots[start..]).take(LANES) {
-                        let marked = [marks.get(a), marks.get(b), marks.get(c)];
-                        if marked[0] | marked[1] | marked[2] != 0 {
-                            visit(triangle, &marked, marks.get(a.min(b).min(c)) != 0);
-                        }
-                    }
+            |span| marks.are_in(span),
+            |_, triangles, slots| {
+                marks.find(slots.as_flattened(), &mut found);
+                for triangle in found.chunk_by(|a, b| a / 3 == b / 3).map(|corners| corners[0] / 3) {
+                    let [a, b, c] = slots[triangle];
+                    visit(
+                        &triangles[triangle],
+                        &[marks.get(a), marks.get(b), marks.get(c)],
+                        marks.get(a.min(b).min(c)) != 0,
+                    );
                 }
             },
         );

@@ -6,7 +6,7 @@ mod output;
 mod positions;
 mod vectors;
 
-pub(crate) use faces::{BLOCK, Block, PIECE_BLOCKS, Polygons, empty_block};
+pub(crate) use faces::{BLOCK, Block, PIECE_BLOCKS, Polygons};
 pub use faces::{Faces, Index};
 pub(crate) use layout::Elements;
 pub use layout::Layout;

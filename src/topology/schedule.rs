@@ -28,7 +28,7 @@ pub struct Span {
     /// The least range that holds its vertices.
     pub start: u32,
     pub end: u32,
-    pub has_hubs: bool,
+    pub may_have_hubs: bool,
 }
 
 /// A run of vertices, and what is known of the faces that touch it.
@@ -130,15 +130,17 @@ impl Schedule {
 }
 
 fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
-    let of = |corners: &[u32], has_hubs| {
+    let of = |corners: &[u32]| {
         let widen = |(least, most): (u32, u32), &index: &u32| (least.min(index), most.max(index));
         let (start, last) = with_simd!(_ => corners.iter().fold((u32::MAX, 0), widen));
-        Span { start, end: last.saturating_add(1), has_hubs }
+        Span { start, end: last.saturating_add(1), may_have_hubs: true }
     };
     if faces.are_polygons() {
         let mut room = recycled!(u32);
-        return of(faces.polygons_in(block, &mut room).corners, false);
+        return of(faces.polygons_in(block, &mut room).corners);
     }
     let triangles = faces.triangles_in(block, decoded);
-    of(triangles.as_flattened(), Hubs::are_in(triangles))
+    // In this order, since the search for hubs jumps about, which is slow until they are in cache.
+    let span = of(triangles.as_flattened());
+    Span { may_have_hubs: Hubs::are_in(triangles), ..span }
 }

@@ -28,6 +28,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         the_same_bits_every_time,
         packed_outputs,
         a_chunk_writes_only_its_own_vertices,
+        a_chunk_of_a_roof_keeps_the_ridge,
         chunks_of_needles_agree_at_their_border,
         more_workgroups_than_one_dimension_holds,
     ])
@@ -257,10 +258,20 @@ fn packed_outputs(path: Path) {
 /// A chunk lists its own vertices first, and keeps the triangles of the whole mesh that touch them.
 fn a_chunk_writes_only_its_own_vertices(path: Path) {
     let mesh = Mesh::grid(21, 14);
-    let whole = path.checked(&mesh, &Options::default());
+    let (whole, mut one_chunk) = (path.checked(&mesh, &Options::default()), mesh.positions.clone());
+    path.run_into(&[&mesh.positions[..], &[UP]].concat(), &mesh.indices, &mut one_chunk, &Options::default());
+    path.assert_alike(&one_chunk, &whole);
     for (vertex, normal) in chunk_normals(path, &mesh) {
-        assert_eq!(bits(&[normal]), bits(&[whole[vertex]]));
+        assert_eq!(bits(&[normal]), bits(&[one_chunk[vertex]]));
     }
+}
+
+fn a_chunk_of_a_roof_keeps_the_ridge(path: Path) {
+    let roof = Mesh::roof();
+    let mut ridge = vec![[f32::NAN; 3]; 2];
+    path.run_into(&roof.positions, &roof.indices, &mut ridge, &Options::default());
+    assert_eq!(bits(&ridge), bits(&path.checked(&roof, &Options::default())[..2]));
+    assert_eq!(ridge, [UP; 2]);
 }
 
 fn chunks_of_needles_agree_at_their_border(path: Path) {

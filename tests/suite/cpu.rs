@@ -1,8 +1,10 @@
 //! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
 
+use std::mem::replace;
+
 use glam::DVec3;
 use wgpu_normals::{
-    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, cpu, normals, validate,
+    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, Weld, cpu, normals, validate,
 };
 
 use crate::{
@@ -25,6 +27,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             a_polygon_counts_once_at_each_corner,
             concave_and_repeated_corners,
             polygons_of_any_size_sum_their_fans,
+            mixed_polygons_sum_their_fans,
             triangles_given_as_polygons_meet_the_definition,
             validate_finds_the_worst_vertex,
         ],
@@ -101,6 +104,12 @@ fn the_bits_do_not_depend_on_the_threads() {
         oracle::check(&mesh.geometry(), &options, &on_any_threads(&mesh.geometry(), &options).0);
     }
     let soup = mesh.soup();
+    let shuffled = mesh.shuffled(2);
+    oracle::check(
+        &shuffled.geometry(),
+        &Options::default(),
+        &on_any_threads(&shuffled.geometry(), &Options::default()).0,
+    );
     on_any_threads(&soup.geometry().welded(&crate::weld::exact(&soup)), &Options::default());
 }
 
@@ -156,24 +165,76 @@ fn polygons_of_any_size_sum_their_fans() {
         starts.push(indices.len() as u32);
     }
     mesh.positions[80_000][0] = f32::NAN;
-    let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
-    let faces = Faces::polygons(&indices, &starts).unwrap();
+    let report = check_polygons(&mesh.positions, Faces::polygons(&indices, &starts).unwrap(), None);
+    assert_eq!((report.non_finite_faces, report.fallbacks), (4, 4));
+}
+
+/// Stretches of one kind, and of all kinds: triangles, quads, quads that repeat a corner, and fans of quads.
+fn mixed_polygons_sum_their_fans() {
+    let (mut random, mut polygons) = (fastrand::Rng::with_seed(1), Vec::new());
+    let mut mesh = Mesh::grid(381, 380);
+    let (quads, _) = mesh.with_quads();
+    for (number, &[a, b, c, d]) in quads.as_chunks().0.iter().enumerate() {
+        match random.usize(..=number / 1000 % 5) {
+            0 => polygons.push(vec![a, b, c, d]),
+            1 => polygons.extend([vec![a, b, c], vec![a, c, d]]),
+            2 => polygons.extend([vec![a, b, c, d], vec![a, a, a], vec![a, b]]),
+            3 => polygons.push(vec![a, b, c, c, d]),
+            _ => polygons.extend([vec![a, b, b, c], vec![a, c, d, a]]),
+        }
+    }
+    for faces in [30, 200, 5000] {
+        let hub = mesh.positions.len() as u32;
+        mesh.append(&Mesh::fan(faces, 1.0, || 0.2).moved(|[x, y, z]| [x - 9.0, y + faces as f32 / 100.0, z]));
+        polygons.extend((hub + 1..hub + faces - 1).step_by(2).map(|rim| vec![hub, rim, rim + 1, rim + 2]));
+    }
+    let starts: Vec<_> =
+        polygons.iter().scan(0, |end, polygon| Some(replace(end, *end + polygon.len() as u32))).collect();
+    let indices = polygons.concat();
+    let starts = [&starts[..], &[indices.len() as u32]].concat();
+    check_polygons(&mesh.positions, Faces::polygons(&indices, &starts).unwrap(), None);
+
+    // Every other polygon takes its corners from a copy of the vertices.
+    let copy = |(number, polygon): (u32, Vec<u32>)| {
+        let first = number % 2 * mesh.positions.len() as u32;
+        polygon.into_iter().map(move |vertex| first + vertex)
+    };
+    let (positions, indices): (_, Vec<_>) = (mesh.positions.repeat(2), (0..).zip(polygons).flat_map(copy).collect());
+    let weld = Weld::exact(Positions::new(&positions)).unwrap();
+    check_polygons(&positions, Faces::polygons(&indices, &starts).unwrap(), Some(&weld));
+}
+
+/// Compares area and equal weights, in `f32` and `f64`, with the sums of the polygons' fans. Returns their one report.
+#[track_caller]
+fn check_polygons(singles: &[[f32; 3]], faces: Faces<'_>, weld: Option<&Weld>) -> Report {
+    let doubles: Vec<_> = singles.iter().map(|point| point.map(f64::from)).collect();
+    let slot = |vertex: usize| weld.map_or(vertex, |weld| weld.groups()[vertex] as usize);
+    let mut reports = Vec::new();
     for weight in [Weight::Area, Weight::Equal] {
         let mut sums = vec![DVec3::ZERO; doubles.len()];
         faces.for_each(|corners| {
             let edge = |vertex: u32| DVec3::from(doubles[vertex as usize]) - DVec3::from(doubles[corners[0] as usize]);
             let fan: DVec3 = corners.windows(2).map(|pair| edge(pair[0]).cross(edge(pair[1]))).sum();
             let term = if weight == Weight::Area { fan } else { fan.normalize() };
-            corners.iter().filter(|_| term.is_finite()).for_each(|&vertex| sums[vertex as usize] += term);
+            let mut distinct = corners.to_vec();
+            distinct.sort_unstable();
+            distinct.dedup();
+            distinct.iter().filter(|_| term.is_finite()).for_each(|&vertex| sums[slot(vertex as usize)] += term);
         });
-        for positions in [Positions::new(&mesh.positions), Positions::new(&doubles)] {
-            let (normals, report) =
-                on_any_threads(&Geometry::from_views(positions, faces), &Options::default().weight(weight));
-            assert_eq!((report.non_finite_faces, report.fallbacks), (4, 4));
-            let used = normals.into_iter().zip(&sums).filter(|(_, sum)| **sum != DVec3::ZERO);
-            used.for_each(|(normal, sum)| assert_near(normal, sum.to_array()));
+        for positions in [Positions::new(singles), Positions::new(&doubles)] {
+            let geometry = weld.into_iter().fold(Geometry::from_views(positions, faces), Geometry::welded);
+            let (normals, report) = on_any_threads(&geometry, &Options::default().weight(weight));
+            for (vertex, normal) in normals.into_iter().enumerate() {
+                match sums[slot(vertex)] {
+                    DVec3::ZERO => assert_eq!(normal, [0.0; 3]),
+                    sum => assert_near(normal, sum.to_array()),
+                }
+            }
+            reports.push(report);
         }
     }
+    assert!(reports.iter().all(|report| *report == reports[0]));
+    reports[0]
 }
 
 fn triangles_given_as_polygons_meet_the_definition() {

@@ -1,12 +1,12 @@
 //! Outline normals, on the CPU and on the GPU.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use wgpu_normals::{Creased, Format, Layout, Options, Output, cpu, gpu};
 
 use crate::{device::REAL, meshes::Mesh, oracle::assert_near, weld::exact};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    crate::trials(false, crate::named![on_the_cpu])
+    crate::trials(false, crate::named![on_the_cpu, any_group_gets_its_exact_sum])
         .into_iter()
         .chain(crate::trials(true, crate::named![on_the_gpu]))
         .collect()
@@ -49,6 +49,29 @@ fn on_the_cpu() {
     let slot = Output::strided(bytemuck::cast_slice_mut(&mut after), layout, Format::Float32x3).unwrap();
     cpu::outline_into(&exact(&mesh), &normals, slot).unwrap();
     check(&before, &after);
+}
+
+fn any_group_gets_its_exact_sum() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for scale in [1e-30, 1e-10, 1.0, 1e10, 3e38] {
+        let mut groups = vec![vec![[0.0, scale, 0.0], [f32::NAN; 3], [f32::INFINITY, 0.0, 0.0], [scale, 0.0, 0.0]]];
+        for size in (2..40).chain([5000]) {
+            let mut any = || [(); 3].map(|()| (random.f32() - 0.5) * scale);
+            let group: Vec<_> = (0..size).map(|_| any()).collect();
+            // All but a thousandth of this one cancels.
+            let opposites = group.iter().map(|normal| normal.map(|c| -c));
+            groups.push(group.iter().copied().chain(opposites).chain([[1e-3 * scale; 3]]).collect());
+            groups.push(group);
+        }
+        let place = |(number, group): (usize, &Vec<_>)| vec![[number as f32; 3]; group.len()];
+        let mesh = Mesh::new(&groups.iter().enumerate().flat_map(place).collect::<Vec<_>>(), &[]);
+        let mut outlines = mesh.positions.clone();
+        cpu::outline_into(&exact(&mesh), &groups.concat(), &mut outlines).unwrap();
+        for (position, outline) in mesh.positions.iter().zip(outlines) {
+            let terms = groups[position[0] as usize].iter().map(|&normal| Vec3::from(normal).as_dvec3());
+            assert_near(outline, terms.filter(|term| term.is_finite()).sum::<DVec3>().to_array());
+        }
+    }
 }
 
 fn on_the_gpu() {

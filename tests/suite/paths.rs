@@ -46,6 +46,16 @@ impl Path {
         matches!(self, Self::Scatter | Self::GpuSlices)
     }
 
+    /// Asserts that the same faces gave the same normals from another place in a list. The CPU's
+    /// scatter adds a whole mesh in an order that depends on that place, so only it may round differently.
+    #[track_caller]
+    pub fn assert_alike(self, found: &[[f32; 3]], expected: &[[f32; 3]]) {
+        let is_near = |(a, b): (&f32, &f32)| (a - b).abs() < 1e-6;
+        let may_differ = matches!(self, Self::Cpu | Self::CpuPlan) && found.len() == expected.len();
+        let are_near = || found.as_flattened().iter().zip(expected.as_flattened()).all(is_near);
+        assert!(bits(found) == bits(expected) || may_differ && are_near());
+    }
+
     /// The output starts as NaN, so whatever is not overwritten shows.
     pub fn run<S: Scalar>(self, positions: &[[S; 3]], indices: &[u32], options: &Options) -> (Vec<[f32; 3]>, Report) {
         let mut normals = vec![[f32::NAN; 3]; positions.len()];

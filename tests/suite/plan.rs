@@ -102,7 +102,7 @@ fn a_batch_leaves_its_gaps(path: Path) {
         expected.extend(path.checked(mesh, &Options::default()));
     }
     let plan = Plan::batch(parts.into_iter().rev()).unwrap();
-    assert!(bits(&run(path, &plan, &positions, None, &Options::default())) == bits(&expected));
+    path.assert_alike(&run(path, &plan, &positions, None, &Options::default()), &expected);
 }
 
 fn neighbours_near_and_far(path: Path) {

@@ -19,10 +19,6 @@ const MOST_DECODED: usize = 1 << 17;
 /// Room for a block of triangles.
 pub(crate) type Block = [[u32; 3]; BLOCK];
 
-pub(crate) fn empty_block() -> Block {
-    [[0; 3]; BLOCK]
-}
-
 /// A block of polygons.
 #[derive(Clone, Copy)]
 pub(crate) struct Polygons<'a> {
@@ -36,6 +32,22 @@ impl Polygons<'_> {
     pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let first = self.starts[0];
         self.starts.windows(2).map(move |ends| (ends[0] - first) as usize..(ends[1] - first) as usize)
+    }
+
+    /// Where the one with a corner lies.
+    #[inline]
+    pub fn range_at(&self, corner: usize) -> Range<usize> {
+        let start = |polygon: usize| (self.starts[polygon] - self.starts[0]) as usize;
+        let next = self.starts.partition_point(|&start| (start - self.starts[0]) as usize <= corner);
+        start(next - 1)..start(next)
+    }
+
+    /// How many corners each has, if that is the same for all.
+    #[inline]
+    pub fn common_len(&self) -> Option<usize> {
+        let len = self.starts[1] - self.starts[0];
+        let pairs = self.starts.iter().zip(&self.starts[1..]);
+        (pairs.fold(0, |odd, (start, end)| odd | ((end - start) ^ len)) == 0).then_some(len as usize)
     }
 }
 
@@ -53,7 +65,7 @@ impl<'a> Faces<'a> {
     pub(crate) fn triangles_in<'b>(&'b self, block: usize, room: &'b mut Option<Block>) -> &'b [[u32; 3]] {
         let faces = self.faces_in(block);
         self.in_place(faces.clone()).unwrap_or_else(|| {
-            let triangles = &mut room.get_or_insert_with(empty_block)[..faces.len()];
+            let triangles = &mut room.get_or_insert_with(|| [[0; 3]; BLOCK])[..faces.len()];
             self.decode(faces, triangles);
             triangles
         })

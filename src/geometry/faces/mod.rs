@@ -2,7 +2,7 @@ mod blocks;
 
 use std::ops::Range;
 
-pub(crate) use blocks::{BLOCK, Block, PIECE_BLOCKS, Polygons, empty_block};
+pub(crate) use blocks::{BLOCK, Block, PIECE_BLOCKS, Polygons};
 
 use super::Layout;
 use crate::{Error, Result};

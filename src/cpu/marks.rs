@@ -1,0 +1,62 @@
+//! Finds the corners of a block that are at some vertices.
+
+use std::ops::Range;
+
+use crate::{
+    recycle::{Recycled, recycled},
+    topology::schedule::Span,
+};
+
+/// Slots are tested this many at a time.
+const STRETCH: usize = 12;
+
+/// The filter stays in the nearest cache.
+const FILTER: usize = 1 << 13;
+
+/// Some places in a run, in increasing order, and the way back from a slot to them.
+pub struct Marks<'a> {
+    first: u32,
+    places: &'a [u32],
+    /// One for each place of the run.
+    marks: Recycled<u32>,
+    /// Whether any marked slot has these low bits.
+    filter: [bool; FILTER],
+}
+
+impl<'a> Marks<'a> {
+    #[inline]
+    pub fn new(run: &Range<u32>, places: &'a [u32]) -> Self {
+        let mut new = Self { first: run.start, places, marks: recycled!(u32), filter: [false; FILTER] };
+        new.marks.resize(run.len(), 0);
+        for (mark, &place) in (1..).zip(places) {
+            (new.marks[place as usize], new.filter[(run.start + place) as usize % FILTER]) = (mark, true);
+        }
+        new
+    }
+
+    /// A slot's position among the places, from one, or else zero.
+    #[inline(always)]
+    pub fn get(&self, slot: u32) -> u32 {
+        self.marks.get(slot.wrapping_sub(self.first) as usize).copied().unwrap_or(0)
+    }
+
+    pub fn are_in(&self, span: &Span) -> bool {
+        let next = self.places.partition_point(|&place| self.first + place < span.start);
+        self.places.get(next).is_some_and(|&place| self.first + place < span.end)
+    }
+
+    /// Lists, in order, the positions of the marked ones among `slots`.
+    #[inline(never)]
+    pub fn find(&self, slots: &[u32], found: &mut Vec<usize>) {
+        let passes = |slot: u32| self.filter[slot as usize % FILTER];
+        let is_marked = |&corner: &usize| passes(slots[corner]) && self.get(slots[corner]) != 0;
+        let (stretches, rest) = slots.as_chunks::<STRETCH>();
+        found.clear();
+        for (number, stretch) in stretches.iter().enumerate() {
+            if stretch.iter().fold(false, |any, &slot| any | passes(slot)) {
+                found.extend((number * STRETCH..(number + 1) * STRETCH).filter(is_marked));
+            }
+        }
+        found.extend((slots.len() - rest.len()..slots.len()).filter(is_marked));
+    }
+}
