@@ -1,10 +1,13 @@
 //! Edges between positions and their cross products, whatever the type and the stride.
 
-use bytemuck::pod_read_unaligned;
+use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::{f32x4, f32x8, f64x2, f64x4, prelude::*};
 use glam::{DVec3, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use super::lanes::{Eight, Lanes, each_lane};
+use super::{
+    lanes::{Eight, LANES, Lanes, each_lane},
+    records::Records,
+};
 use crate::Positions;
 
 /// Products in `f64` hardly round, but this part of them goes into a bound, so that a face that is
@@ -87,14 +90,37 @@ pub trait Access: Copy + Sync {
 }
 
 #[derive(Clone, Copy)]
-pub struct Singles<'a>(pub Positions<'a>);
+pub struct Singles<'a>(Records<'a, 16>);
 
-impl Singles<'_> {
-    /// The vector at one corner of each face.
+impl<'a> Singles<'a> {
     #[inline(always)]
-    pub fn corners<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>, corner: usize) -> Lanes<S> {
-        Lanes::split(simd, each_lane!(lane => self.point(faces[lane][corner]))).0
+    pub fn new(positions: &Positions<'a>) -> Self {
+        Self(Records::new(positions))
     }
+
+    /// The vectors at each corner of the faces.
+    #[inline(always)]
+    pub fn corners<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Lanes<S>; N] {
+        #[cold]
+        #[inline(never)]
+        fn at_the_end<const N: usize>(singles: &Singles<'_>, faces: &Eight<[u32; N]>) -> Eight<[[u8; 16]; N]> {
+            each_lane!(lane => faces[lane].map(|vertex| cast(singles.point(vertex))))
+        }
+        if let Some(record) = self.0.at_corners(simd, faces) {
+            return split_corners(simd, record);
+        }
+        let copies = at_the_end(&self, faces);
+        split_corners(simd, |lane, corner| &copies[lane][corner])
+    }
+}
+
+#[inline(always)]
+fn split_corners<'a, S: Simd, const N: usize>(simd: S, record: impl Fn(usize, usize) -> &'a [u8; 16]) -> [Lanes<S>; N] {
+    let mut corners = [Lanes::split(simd, [Vec4::ZERO; LANES]).0; N];
+    for (corner, lanes) in corners.iter_mut().enumerate() {
+        *lanes = Lanes::split(simd, each_lane!(lane => cast(*record(lane, corner)))).0;
+    }
+    corners
 }
 
 impl Access for Singles<'_> {
@@ -103,15 +129,11 @@ impl Access for Singles<'_> {
     /// One 16-byte load, except at the very end of the data.
     #[inline(always)]
     fn point(self, vertex: u32) -> Vec4 {
-        #[cold]
-        fn last_point(bytes: &[u8]) -> Vec4 {
-            pod_read_unaligned::<Vec3>(&bytes[bytes.len() - 12..]).extend(0.0)
+        if let Some(record) = self.0.get(vertex) {
+            return cast(*record);
         }
-        let start = vertex as usize * self.0.stride as usize;
-        match self.0.bytes.get(start..start + 16) {
-            Some(bytes) => pod_read_unaligned(bytes),
-            None => last_point(self.0.bytes),
-        }
+        std::hint::cold_path();
+        pod_read_unaligned::<Vec3>(&self.0.from(vertex)[..12]).extend(0.0)
     }
 
     #[inline(always)]
@@ -127,19 +149,15 @@ impl Access for Singles<'_> {
 
     #[inline(always)]
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
-        let a = self.corners(simd, triangles, 0);
-        let b = self.corners(simd, triangles, 1);
-        let c = self.corners(simd, triangles, 2);
+        let [a, b, c] = self.corners(simd, triangles);
         Edges { ab: b - a, ac: c - a, bc: c - b }
     }
 
     /// Each half is the diagonal crossed with either of its other edges, so one product serves both.
     #[inline(always)]
     fn quad_cross<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> (Lanes<S>, f32x8<S>) {
-        let (a, c) = (self.corners(simd, quads, 0), self.corners(simd, quads, 2));
-        let b = self.corners(simd, quads, 1);
+        let [a, b, c, d] = self.corners(simd, quads);
         let (right, right_square) = shorter(b - a, b - c);
-        let d = self.corners(simd, quads, 3);
         let (left, left_square) = shorter(d - a, d - c);
         let diagonal = c - a;
         (diagonal.cross(left - right), product_of_roots(diagonal.dot(diagonal), 2.0 * (left_square + right_square)))
@@ -147,42 +165,57 @@ impl Access for Singles<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Doubles<'a>(pub Positions<'a>);
+pub struct Doubles<'a>(Records<'a, 24>);
 
 /// The x, y and z of four vectors.
 type Wide<S> = [f64x4<S>; 3];
 
+const CHECKED: &str = "the indices were checked";
+
 impl<'a> Doubles<'a> {
     #[inline(always)]
-    fn bytes(self, vertex: u32) -> &'a [u8] {
-        let start = vertex as usize * self.0.stride as usize;
-        &self.0.bytes[start..start + 24]
+    pub fn new(positions: &Positions<'a>) -> Self {
+        Self(Records::new(positions))
     }
+}
 
-    #[inline(always)]
-    fn corners<S: Simd, const N: usize>(self, simd: S, faces: &[[u32; N]], corner: usize) -> Wide<S> {
-        let bytes = |lane: usize| self.bytes(faces[lane][corner]);
-        let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
-        let two = |bytes: &[u8], start: usize| f64x2::load_array(simd, pod_read_unaligned(&bytes[start..start + 16]));
-        let (x, y) = two(a, 0).combine(two(b, 0)).deinterleave(two(c, 0).combine(two(d, 0)));
-        [x, y, two(a, 8).combine(two(b, 8)).unzip_high(two(c, 8).combine(two(d, 8)))]
-    }
+/// One corner of the four faces from the lane `first`.
+#[inline(always)]
+fn wide_corner<'a, S: Simd>(
+    simd: S,
+    record: impl Fn(usize, usize) -> &'a [u8; 24],
+    first: usize,
+    corner: usize,
+) -> Wide<S> {
+    let (a, b, c, d) =
+        (record(first, corner), record(first + 1, corner), record(first + 2, corner), record(first + 3, corner));
+    let two = |bytes: &[u8; 24], start: usize| f64x2::load_array(simd, pod_read_unaligned(&bytes[start..start + 16]));
+    let (x, y) = two(a, 0).combine(two(b, 0)).deinterleave(two(c, 0).combine(two(d, 0)));
+    [x, y, two(a, 8).combine(two(b, 8)).unzip_high(two(c, 8).combine(two(d, 8)))]
+}
 
-    /// The `ab`, `ac` and `bc` of four triangles.
-    #[inline(always)]
-    fn wide_edges<S: Simd>(self, simd: S, triangles: &[[u32; 3]]) -> [Wide<S>; 3] {
-        let a = self.corners(simd, triangles, 0);
-        let b = self.corners(simd, triangles, 1);
-        let c = self.corners(simd, triangles, 2);
-        [difference(b, a), difference(c, a), difference(c, b)]
-    }
+/// The `ab`, `ac` and `bc` of four triangles.
+#[inline(always)]
+fn wide_edges<'a, S: Simd>(
+    simd: S,
+    record: impl Fn(usize, usize) -> &'a [u8; 24] + Copy,
+    first: usize,
+) -> [Wide<S>; 3] {
+    let a = wide_corner(simd, record, first, 0);
+    let b = wide_corner(simd, record, first, 1);
+    let c = wide_corner(simd, record, first, 2);
+    [difference(b, a), difference(c, a), difference(c, b)]
+}
 
-    /// The cross products of the diagonals of four quads.
-    #[inline(always)]
-    fn of_diagonals<S: Simd>(self, simd: S, quads: &[[u32; 4]]) -> (Wide<S>, f64x4<S>) {
-        let ac = difference(self.corners(simd, quads, 2), self.corners(simd, quads, 0));
-        wide_cross(ac, difference(self.corners(simd, quads, 3), self.corners(simd, quads, 1)))
-    }
+/// The cross products of the diagonals of four quads.
+#[inline(always)]
+fn of_diagonals<'a, S: Simd>(
+    simd: S,
+    record: impl Fn(usize, usize) -> &'a [u8; 24] + Copy,
+    first: usize,
+) -> (Wide<S>, f64x4<S>) {
+    let ac = difference(wide_corner(simd, record, first, 2), wide_corner(simd, record, first, 0));
+    wide_cross(ac, difference(wide_corner(simd, record, first, 3), wide_corner(simd, record, first, 1)))
 }
 
 #[inline(always)]
@@ -214,7 +247,7 @@ impl Access for Doubles<'_> {
 
     #[inline(always)]
     fn point(self, vertex: u32) -> DVec3 {
-        pod_read_unaligned(self.bytes(vertex))
+        cast(*self.0.get(vertex).expect(CHECKED))
     }
 
     #[inline(always)]
@@ -224,26 +257,29 @@ impl Access for Doubles<'_> {
 
     #[inline(always)]
     fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S> {
-        let [x, y, z]: [f64; 3] = pod_read_unaligned(self.bytes(vertex));
+        let [x, y, z]: [f64; 3] = cast(*self.0.get(vertex).expect(CHECKED));
         f64x2::load_array(simd, [x, y]).combine(f64x2::splat(simd, z))
     }
 
     #[inline(always)]
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
-        let (low, high) = (self.wide_edges(simd, &triangles[..4]), self.wide_edges(simd, &triangles[4..]));
+        let record = self.0.at_corners(simd, triangles).expect(CHECKED);
+        let (low, high) = (wide_edges(simd, record, 0), wide_edges(simd, record, 4));
         Edges { ab: narrow(low[0], high[0]), ac: narrow(low[1], high[1]), bc: narrow(low[2], high[2]) }
     }
 
     #[inline(always)]
     fn cross<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> (Lanes<S>, f32x8<S>) {
-        let [ab, ac, _] = self.wide_edges(simd, &triangles[..4]);
+        let record = self.0.at_corners(simd, triangles).expect(CHECKED);
+        let [ab, ac, _] = wide_edges(simd, record, 0);
         let low = wide_cross(ab, ac);
-        let [ab, ac, _] = self.wide_edges(simd, &triangles[4..]);
+        let [ab, ac, _] = wide_edges(simd, record, 4);
         narrow_cross(low, wide_cross(ab, ac))
     }
 
     #[inline(always)]
     fn quad_cross<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> (Lanes<S>, f32x8<S>) {
-        narrow_cross(self.of_diagonals(simd, &quads[..4]), self.of_diagonals(simd, &quads[4..]))
+        let record = self.0.at_corners(simd, quads).expect(CHECKED);
+        narrow_cross(of_diagonals(simd, record, 0), of_diagonals(simd, record, 4))
     }
 }

@@ -99,16 +99,20 @@ impl<'a, F: Face> Adder<'a, F> {
     }
 }
 
+/// No store into this straddles two cache lines.
+#[repr(align(32))]
+struct Aligned<T>(T);
+
 /// The sums start at the slot `first`.
 #[inline(never)]
 fn add<Q: Quantity, F: Face>(quantity: Q, [faces, slots]: [&[F]; 2], first: u32, order: Order, sums: &mut [Q::Sum]) {
     with_simd!(simd => {
         // The terms of each corner. As three variables, those that a quantity does not use cost nothing.
-        let zeros = || [Q::Sum::default(); BATCH];
+        let zeros = || Aligned([Q::Sum::default(); BATCH]);
         let (mut a, mut b, mut c) = (zeros(), zeros(), zeros());
         for (faces, slots) in faces.chunks(BATCH).zip(slots.chunks(BATCH)) {
-            find_terms(simd, quantity, faces, [&mut a, &mut b, &mut c]);
-            add_terms::<Q, F>([&a, &b, &c], slots, first, order, sums);
+            find_terms(simd, quantity, faces, [&mut a.0, &mut b.0, &mut c.0]);
+            add_terms::<Q, F>([&a.0, &b.0, &c.0], slots, first, order, sums);
         }
     });
 }

@@ -23,11 +23,12 @@ pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], wi
                 faces.for_each_in(block, |corners| count += in_face(corners));
                 continue;
             }
-            let (triangles, normals) = (faces.triangles_in(block, &mut decoded), Singles(Positions::new(normals)));
+            let (triangles, normals) =
+                (faces.triangles_in(block, &mut decoded), Singles::new(&Positions::new(normals)));
             count += if positions.is_f64 {
-                sum_over_suspects(Doubles(*positions), normals, winding.sign(), triangles, in_face)
+                sum_over_suspects(Doubles::new(positions), normals, winding.sign(), triangles, in_face)
             } else {
-                sum_over_suspects(Singles(*positions), normals, winding.sign(), triangles, in_face)
+                sum_over_suspects(Singles::new(positions), normals, winding.sign(), triangles, in_face)
             };
         }
         count
@@ -48,9 +49,8 @@ fn sum_over_suspects(
     with_simd!(simd => for eight in eights {
         let edges = access.edges(simd, eight);
         let outward = edges.ab.cross(edges.ac) * sign.simd_into(simd);
-        let is_clear = outward.dot(normals.corners(simd, eight, 0)).simd_gt(0.0)
-            & outward.dot(normals.corners(simd, eight, 1)).simd_gt(0.0)
-            & outward.dot(normals.corners(simd, eight, 2)).simd_gt(0.0);
+        let [a, b, c] = normals.corners(simd, eight);
+        let is_clear = outward.dot(a).simd_gt(0.0) & outward.dot(b).simd_gt(0.0) & outward.dot(c).simd_gt(0.0);
         sum += lanes_without(is_clear).map(|lane| count(&eight[lane])).sum::<u64>();
     });
     sum

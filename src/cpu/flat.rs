@@ -33,9 +33,9 @@ fn of_block(Geometry { positions, faces, .. }: &Geometry<'_>, block: usize, norm
             *normals.next().expect("each face has one") = careful::face_normal(positions, corners)
         });
     } else if positions.is_f64 {
-        triangles(Doubles(*positions), positions, faces.triangles_in(block, &mut None), normals);
+        triangles(Doubles::new(positions), positions, faces.triangles_in(block, &mut None), normals);
     } else {
-        triangles(Singles(*positions), positions, faces.triangles_in(block, &mut None), normals);
+        triangles(Singles::new(positions), positions, faces.triangles_in(block, &mut None), normals);
     }
 }
 

@@ -21,6 +21,7 @@ mod outline;
 mod planned;
 mod polygons;
 mod quantity;
+mod records;
 mod scatter;
 mod sieve;
 mod stencil;

@@ -149,9 +149,9 @@ pub fn generate(positions: &Positions<'_>, reducer: &impl Reducer, options: &Opt
     let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), reducer.vertices().len());
     sums.resize(len + SPARE_SUMS, Vec4::ZERO);
     if positions.is_f64 {
-        reduce(Doubles(*positions), reducer, &mut sums, options.weight);
+        reduce(Doubles::new(positions), reducer, &mut sums, options.weight);
     } else {
-        reduce(Singles(*positions), reducer, &mut sums, options.weight);
+        reduce(Singles::new(positions), reducer, &mut sums, options.weight);
     }
     // The last lanes then raise no doubt.
     sums[len..][..LANES].fill(Vec4::X);
@@ -215,9 +215,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let singles = [(); 3 * LANES].map(|()| [random.f32(), random.f32(), random.f32()]);
         let doubles = singles.map(|point| point.map(f64::from));
-        compare(Normal::<_, AREA>(Singles(Positions::new(&singles))));
-        compare(Normal::<_, ANGLE>(Singles(Positions::new(&singles))));
-        compare(Normal::<_, AREA>(Doubles(Positions::new(&doubles))));
-        compare(Normal::<_, EQUAL>(Doubles(Positions::new(&doubles))));
+        compare(Normal::<_, AREA>(Singles::new(&Positions::new(&singles))));
+        compare(Normal::<_, ANGLE>(Singles::new(&Positions::new(&singles))));
+        compare(Normal::<_, AREA>(Doubles::new(&Positions::new(&doubles))));
+        compare(Normal::<_, EQUAL>(Doubles::new(&Positions::new(&doubles))));
     }
 }

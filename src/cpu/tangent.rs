@@ -88,9 +88,9 @@ impl Inputs<'_> {
         let (mut sums, mut tangents, vertices) = (recycled!([Vec4; 2]), recycled!(Vec4), reducer.vertices());
         sums.resize(vertices.len() + SPARE_SUMS, [Vec4::ZERO; 2]);
         if self.positions.is_f64 {
-            reducer.reduce(Gradients(Doubles(self.positions), self.uvs), &mut sums);
+            reducer.reduce(Gradients(Doubles::new(&self.positions), self.uvs), &mut sums);
         } else {
-            reducer.reduce(Gradients(Singles(self.positions), self.uvs), &mut sums);
+            reducer.reduce(Gradients(Singles::new(&self.positions), self.uvs), &mut sums);
         }
         tangents.reserve(sums.len());
         let fallbacks =
