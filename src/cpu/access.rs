@@ -8,7 +8,7 @@ use super::{
     lanes::{Eight, LANES, Lanes, each_lane},
     records::Records,
 };
-use crate::Positions;
+use crate::{Positions, Vectors};
 
 /// Products in `f64` hardly round, but this part of them goes into a bound, so that a face that is
 /// collinear to the careful rules leaves a doubt.
@@ -95,7 +95,12 @@ pub struct Singles<'a>(Records<'a, 16>);
 impl<'a> Singles<'a> {
     #[inline(always)]
     pub fn new(positions: &Positions<'a>) -> Self {
-        Self(Records::new(positions))
+        Self(Records::new(positions.bytes, positions.stride as usize))
+    }
+
+    #[inline(always)]
+    pub fn of_vectors(vectors: &Vectors<'a, 3>) -> Self {
+        Self(Records::new(vectors.bytes, vectors.stride))
     }
 
     /// The vectors at each corner of the faces.
@@ -175,7 +180,7 @@ const CHECKED: &str = "the indices were checked";
 impl<'a> Doubles<'a> {
     #[inline(always)]
     pub fn new(positions: &Positions<'a>) -> Self {
-        Self(Records::new(positions))
+        Self(Records::new(positions.bytes, positions.stride as usize))
     }
 }
 

@@ -23,8 +23,7 @@ pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], wi
                 faces.for_each_in(block, |corners| count += in_face(corners));
                 continue;
             }
-            let (triangles, normals) =
-                (faces.triangles_in(block, &mut decoded), Singles::new(&Positions::new(normals)));
+            let (triangles, normals) = (faces.triangles_in(block, &mut decoded), Singles::of_vectors(&normals.into()));
             count += if positions.is_f64 {
                 sum_over_suspects(Doubles::new(positions), normals, winding.sign(), triangles, in_face)
             } else {

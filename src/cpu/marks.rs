@@ -10,8 +10,8 @@ use crate::{
 /// Slots are tested this many at a time.
 const STRETCH: usize = 12;
 
-/// The filter stays in the nearest cache.
-const FILTER: usize = 1 << 13;
+/// The filter stops all but one in this many unmarked slots.
+const FILTERED: usize = 256;
 
 /// Some places in a run, in increasing order, and the way back from a slot to them.
 pub struct Marks<'a> {
@@ -19,17 +19,19 @@ pub struct Marks<'a> {
     places: &'a [u32],
     /// One for each place of the run.
     marks: Recycled<u32>,
-    /// Whether any marked slot has these low bits.
-    filter: [bool; FILTER],
+    /// Whether any marked slot has these low bits. Unlike `marks`, it stays in a near cache.
+    filter: Recycled<bool>,
 }
 
 impl<'a> Marks<'a> {
     #[inline]
     pub fn new(run: &Range<u32>, places: &'a [u32]) -> Self {
-        let mut new = Self { first: run.start, places, marks: recycled!(u32), filter: [false; FILTER] };
+        let mut new = Self { first: run.start, places, marks: recycled!(u32), filter: recycled!(bool) };
+        let filter_len = run.len().min(places.len().saturating_mul(FILTERED)).next_power_of_two();
+        new.filter.resize(filter_len, false);
         new.marks.resize(run.len(), 0);
         for (mark, &place) in (1..).zip(places) {
-            (new.marks[place as usize], new.filter[(run.start + place) as usize % FILTER]) = (mark, true);
+            (new.marks[place as usize], new.filter[(run.start + place) as usize & (filter_len - 1)]) = (mark, true);
         }
         new
     }
@@ -48,7 +50,9 @@ impl<'a> Marks<'a> {
     /// Lists, in order, the positions of the marked ones among `slots`.
     #[inline(never)]
     pub fn find(&self, slots: &[u32], found: &mut Vec<usize>) {
-        let passes = |slot: u32| self.filter[slot as usize % FILTER];
+        let Some(low_bits) = self.filter.len().checked_sub(1) else { unreachable!("a power of two is not zero") };
+        let filter = &self.filter[..];
+        let passes = |slot: u32| filter[slot as usize & low_bits];
         let is_marked = |&corner: &usize| passes(slots[corner]) && self.get(slots[corner]) != 0;
         let (stretches, rest) = slots.as_chunks::<STRETCH>();
         found.clear();

@@ -1,12 +1,14 @@
 //! Outline normals in plain `f32`. The groups that nearly cancel, or are huge, are redone in `f64`.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*, u32x4};
 use glam::{DVec3, Vec3A, Vec4};
 
 use super::{
+    access::{Access, Singles},
     lanes::{Eight, LANES, Lanes, lanes_without, with_simd},
     marks::Marks,
     normal::LEAST_BOUND,
+    welded::hand_out,
 };
 use crate::{Error, Output, Result, Vectors, Weld, recycle::recycled};
 
@@ -33,32 +35,32 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Resu
     let (mut sums, mut doubts) = (recycled!(Vec4), recycled!(u32));
     // Adding to -0 changes no bit.
     sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::splat(-0.0));
-    let largest = with_simd!(_ => add(&weld.groups, normals, &mut sums));
+    let largest = with_simd!(simd => add(simd, &weld.groups, Singles::of_vectors(&normals), &mut sums));
     with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));
-    output.store_each(&weld.groups, |&group| sums[group as usize]);
+    hand_out(weld, &sums, &mut output);
     if !doubts.is_empty() {
         redo(weld, normals, &doubts, output);
     }
     Ok(())
 }
 
-/// The fourth lane of a sum counts its terms. Returns the largest component of any.
+/// The fourth lane of a sum counts its terms. Returns the largest component of any, which may be NaN.
 #[inline(always)]
-fn add(groups: &[u32], normals: Vectors<'_, 3>, sums: &mut [Vec4]) -> f32 {
-    let mut largest = Vec4::ZERO;
-    for (vertex, &group) in groups.iter().enumerate() {
-        let normal = normals.vec3(vertex).extend(1.0);
-        // Unlike `max`, this passes over NaN on every processor.
-        largest = Vec4::select(normal.abs().cmpgt(largest), normal.abs(), largest);
+fn add<S: Simd>(simd: S, groups: &[u32], normals: Singles<'_>, sums: &mut [Vec4]) -> f32 {
+    let mut largest = u32x4::splat(simd, 0);
+    for (vertex, &group) in (0..).zip(groups) {
+        let normal = normals.point(vertex).with_w(1.0);
+        // Bits compare more quickly than floats, and in the same order.
+        largest = largest.max(f32x4::load_array(simd, normal.into()).abs().to_bits());
         sums[group as usize] += normal;
     }
-    largest.truncate().max_element()
+    f32::from_bits(largest[0].max(largest[1]).max(largest[2]))
 }
 
 /// Turns the sums into normals, and lists the doubtful ones.
 #[inline(always)]
 fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) {
-    let least = largest.max(LEAST_BOUND) * TRUSTED;
+    let least = (largest + LEAST_BOUND) * TRUSTED;
     for (number, eight) in sums.iter_mut().enumerate() {
         let (sum, count) = Lanes::split(simd, *eight);
         let (length, is_alone) = (sum.length(), count.simd_le(1.0));
@@ -81,14 +83,13 @@ fn redo(weld: &Weld, normals: Vectors<'_, 3>, doubts: &[u32], mut output: Output
         let ((sum, size, count), normal) = (&mut sums[doubt_at(vertex)], own(vertex));
         (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(normal.abs().max_element()), *count + 1);
     }
-    for &vertex in vertices.iter() {
-        let (sum, size, count) = sums[doubt_at(vertex)];
+    let mut shared = recycled!(Option<Vec3A>);
+    shared.extend(sums.iter().map(|&(sum, size, count)| {
         let length = sum.length();
-        let normal: Vec3A = if count > 1 && length > CANCELLED * f64::from(size) {
-            (sum / length + 0.0).as_vec3a()
-        } else {
-            own(vertex)
-        };
+        (count > 1 && length > CANCELLED * f64::from(size)).then(|| (sum / length + 0.0).as_vec3a())
+    }));
+    for &vertex in vertices.iter() {
+        let normal = shared[doubt_at(vertex)].unwrap_or_else(|| own(vertex));
         output.part(vertex..vertex + 1).store([normal.extend(0.0)]);
     }
 }

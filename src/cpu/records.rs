@@ -3,7 +3,6 @@
 use fearless_simd::{prelude::*, u32x8};
 
 use super::lanes::Eight;
-use crate::Positions;
 
 /// The first `SIZE` bytes at each vertex.
 #[derive(Clone, Copy)]
@@ -16,8 +15,7 @@ pub struct Records<'a, const SIZE: usize> {
 
 impl<'a, const SIZE: usize> Records<'a, SIZE> {
     #[inline(always)]
-    pub fn new(positions: &Positions<'a>) -> Self {
-        let (bytes, stride) = (positions.bytes, positions.stride as usize);
+    pub fn new(bytes: &'a [u8], stride: usize) -> Self {
         let whole = bytes.len().checked_sub(SIZE).map_or(0, |last_start| last_start / stride.max(1) + 1);
         Self { bytes, stride, whole: whole.try_into().unwrap_or(u32::MAX) }
     }

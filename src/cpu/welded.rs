@@ -103,9 +103,14 @@ pub fn share_out(
         report.fallbacks = groups.iter().filter(|&&group| shared[group as usize].is_nan()).count() as u64;
         shared.iter_mut().filter(|normal| normal.is_nan()).for_each(|normal| *normal = fallback);
     }
+    hand_out(weld, shared, &mut output);
+    report
+}
+
+/// Writes each vertex's group's vector.
+pub(super) fn hand_out(weld: &Weld, shared: &[Vec4], output: &mut Output<'_>) {
     output.for_runs(PIECE_VERTICES, |first, mut output| {
-        output.store_each(&groups[first..first + output.len()], |&group| shared[group as usize]);
+        output.store_each(&weld.groups[first..first + output.len()], |&group| shared[group as usize]);
         Report::default()
     });
-    report
 }

@@ -6,8 +6,8 @@ use crate::Result;
 /// A slice, array or `Vec` of `[f32; N]` converts into one.
 #[derive(Clone, Copy, Debug)]
 pub struct Vectors<'a, const N: usize> {
-    bytes: &'a [u8],
-    stride: usize,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) stride: usize,
     count: usize,
 }
 
