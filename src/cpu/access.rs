@@ -53,6 +53,8 @@ pub trait Access: Copy + Sync {
 
     fn point(self, vertex: u32) -> Self::Point;
 
+    fn prefetch<S: Simd>(self, simd: S, vertex: u32);
+
     /// `to - from`. The fourth component is meaningless.
     fn edge(from: Self::Point, to: Self::Point) -> Vec4;
 
@@ -139,6 +141,11 @@ impl Access for Singles<'_> {
         }
         std::hint::cold_path();
         pod_read_unaligned::<Vec3>(&self.0.from(vertex)[..12]).extend(0.0)
+    }
+
+    #[inline(always)]
+    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
+        self.0.prefetch(simd, vertex);
     }
 
     #[inline(always)]
@@ -253,6 +260,11 @@ impl Access for Doubles<'_> {
     #[inline(always)]
     fn point(self, vertex: u32) -> DVec3 {
         cast(*self.0.get(vertex).expect(CHECKED))
+    }
+
+    #[inline(always)]
+    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
+        self.0.prefetch(simd, vertex);
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use super::{
+    ahead::Ahead,
     hubs::Hubs,
     lanes::{Eight, LANES, each_lane, padded, with_simd},
     quantity::Quantity,
@@ -82,19 +83,20 @@ impl<'a, F: Face> Adder<'a, F> {
     pub fn add<Q: Quantity>(&mut self, quantity: Q, faces: &[F], slots: &[F], span: &Span, sums: &mut [Q::Sum]) {
         let (run, order) = (&self.run.vertices, self.order);
         let has_hubs = order == Order::Spread && span.may_have_hubs && Hubs::are_in(slots);
+        let add = |lists, first, order, sums: &mut _| add(quantity, lists, first, order, span.is_scattered, sums);
         if !has_hubs && self.run.contains(span) {
-            return add(quantity, [faces, slots], run.start, order, sums);
+            return add([faces, slots], run.start, order, sums);
         }
         let [room, kept @ ..] = self.room.get_or_insert_with(|| [[F::zeroed(); BLOCK]; 3]);
         let hubs = if has_hubs { Hubs::of(slots) } else { Hubs::NONE };
         let places = hubs.divert(run, slots, room);
         if has_hubs {
-            add(quantity, [faces, places], 0, order, sums);
+            add([faces, places], 0, order, sums);
             hubs.collect::<Q>(run, sums);
         } else if let Some(kept) = few_touching(run.end - run.start, [faces, places], order, kept) {
-            add(quantity, kept, 0, Order::Given, sums);
+            add(kept, 0, Order::Given, sums);
         } else {
-            add(quantity, [faces, places], 0, order, sums);
+            add([faces, places], 0, order, sums);
         }
     }
 }
@@ -105,28 +107,34 @@ struct Aligned<T>(T);
 
 /// The sums start at the slot `first`.
 #[inline(never)]
-fn add<Q: Quantity, F: Face>(quantity: Q, [faces, slots]: [&[F]; 2], first: u32, order: Order, sums: &mut [Q::Sum]) {
+fn add<Q: Quantity, F: Face>(
+    quantity: Q,
+    [faces, slots]: [&[F]; 2],
+    first: u32,
+    order: Order,
+    is_scattered: bool,
+    sums: &mut [Q::Sum],
+) {
     with_simd!(simd => {
         // The terms of each corner. As three variables, those that a quantity does not use cost nothing.
         let zeros = || Aligned([Q::Sum::default(); BATCH]);
         let (mut a, mut b, mut c) = (zeros(), zeros(), zeros());
+        // A copy stays in registers, and what a closure borrows does not.
+        let (quantity, mut ahead) = (quantity, Ahead::new(if is_scattered { [faces, slots] } else { [&[]; 2] }, first));
+        ahead.take_lead(simd, quantity, sums);
         for (faces, slots) in faces.chunks(BATCH).zip(slots.chunks(BATCH)) {
-            find_terms(simd, quantity, faces, [&mut a.0, &mut b.0, &mut c.0]);
+            let (eights, rest) = faces.as_chunks();
+            let last = (!rest.is_empty()).then(|| padded(rest));
+            for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
+                ahead.advance(simd, quantity, sums);
+                let found = F::terms(simd, quantity, eight);
+                for corner in 0..Q::TERMS {
+                    [&mut a.0, &mut b.0, &mut c.0][corner].as_chunks_mut().0[number] = found[corner];
+                }
+            }
             add_terms::<Q, F>([&a.0, &b.0, &c.0], slots, first, order, sums);
         }
     });
-}
-
-#[inline(always)]
-fn find_terms<S: Simd, Q: Quantity, F: Face>(simd: S, quantity: Q, faces: &[F], terms: [&mut [Q::Sum; BATCH]; 3]) {
-    let (eights, rest) = faces.as_chunks();
-    let last = (!rest.is_empty()).then(|| padded(rest));
-    for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
-        let found = F::terms(simd, quantity, eight);
-        for corner in 0..Q::TERMS {
-            terms[corner].as_chunks_mut().0[number] = found[corner];
-        }
-    }
 }
 
 #[inline(always)]

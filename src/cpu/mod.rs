@@ -4,6 +4,7 @@
 
 mod access;
 mod add;
+mod ahead;
 mod backward;
 mod careful;
 mod flat;

@@ -65,6 +65,11 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         unit.join(bound)
     }
 
+    #[inline(always)]
+    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
+        self.0.prefetch(simd, vertex);
+    }
+
     /// Not `mul_add`, whose separate load makes some processors guess wrong about earlier stores.
     #[inline(always)]
     fn add(sum: Vec4, term: Vec4) -> Vec4 {

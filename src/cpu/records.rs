@@ -2,7 +2,7 @@
 
 use fearless_simd::{prelude::*, u32x8};
 
-use super::lanes::Eight;
+use super::{ahead::prefetch, lanes::Eight};
 
 /// The first `SIZE` bytes at each vertex.
 #[derive(Clone, Copy)]
@@ -18,6 +18,11 @@ impl<'a, const SIZE: usize> Records<'a, SIZE> {
     pub fn new(bytes: &'a [u8], stride: usize) -> Self {
         let whole = bytes.len().checked_sub(SIZE).map_or(0, |last_start| last_start / stride.max(1) + 1);
         Self { bytes, stride, whole: whole.try_into().unwrap_or(u32::MAX) }
+    }
+
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
+        prefetch(simd, self.bytes, (vertex as usize).wrapping_mul(self.stride));
     }
 
     /// Shorter than `SIZE` only at the very end of the data.

@@ -62,6 +62,11 @@ impl<A: Access> Quantity for Gradients<'_, A> {
     }
 
     #[inline(always)]
+    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
+        self.0.prefetch(simd, vertex);
+    }
+
+    #[inline(always)]
     fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum {
         Self::merge(sum, term)
     }
