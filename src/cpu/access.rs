@@ -53,7 +53,7 @@ pub trait Access: Copy + Sync {
 
     fn point(self, vertex: u32) -> Self::Point;
 
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32);
+    fn prefetch(self, vertex: u32);
 
     /// `to - from`. The fourth component is meaningless.
     fn edge(from: Self::Point, to: Self::Point) -> Vec4;
@@ -144,8 +144,8 @@ impl Access for Singles<'_> {
     }
 
     #[inline(always)]
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
-        self.0.prefetch(simd, vertex);
+    fn prefetch(self, vertex: u32) {
+        self.0.prefetch(vertex);
     }
 
     #[inline(always)]
@@ -263,8 +263,8 @@ impl Access for Doubles<'_> {
     }
 
     #[inline(always)]
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
-        self.0.prefetch(simd, vertex);
+    fn prefetch(self, vertex: u32) {
+        self.0.prefetch(vertex);
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::{
-    ahead::Ahead,
+    ahead::{Ahead, prefetch},
     hubs::Hubs,
     lanes::{Eight, LANES, each_lane, padded, with_simd},
     quantity::Quantity,
@@ -119,14 +119,17 @@ fn add<Q: Quantity, F: Face>(
         // The terms of each corner. As three variables, those that a quantity does not use cost nothing.
         let zeros = || Aligned([Q::Sum::default(); BATCH]);
         let (mut a, mut b, mut c) = (zeros(), zeros(), zeros());
-        // A copy stays in registers, and what a closure borrows does not.
-        let (quantity, mut ahead) = (quantity, Ahead::new(if is_scattered { [faces, slots] } else { [&[]; 2] }, first));
-        ahead.take_lead(simd, quantity, sums);
+        // Copies stay in registers, and what a closure borrows does not.
+        let (quantity, first, first_sum) = (quantity, first, sums.as_ptr());
+        let mut ahead = Ahead::new(is_scattered, [faces, slots], |vertex, slot| {
+            quantity.prefetch(vertex);
+            prefetch(first_sum, slot.wrapping_sub(first) as usize);
+        });
         for (faces, slots) in faces.chunks(BATCH).zip(slots.chunks(BATCH)) {
             let (eights, rest) = faces.as_chunks();
             let last = (!rest.is_empty()).then(|| padded(rest));
             for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
-                ahead.advance(simd, quantity, sums);
+                ahead.advance();
                 let found = F::terms(simd, quantity, eight);
                 for corner in 0..Q::TERMS {
                     [&mut a.0, &mut b.0, &mut c.0][corner].as_chunks_mut().0[number] = found[corner];

@@ -4,10 +4,11 @@ use fearless_simd::prelude::*;
 
 use super::{
     access::{Access, Doubles, Singles},
+    ahead::{Ahead, is_scattered},
     careful,
     lanes::{lanes_without, with_simd},
 };
-use crate::{Geometry, Positions, Winding, geometry::PIECE_BLOCKS, parallel};
+use crate::{Geometry, Winding, geometry::PIECE_BLOCKS, parallel};
 
 /// How many corners have a normal that points behind their face.
 pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], winding: Winding) -> u64 {
@@ -24,10 +25,11 @@ pub(crate) fn backward_corners(geometry: &Geometry<'_>, normals: &[[f32; 3]], wi
                 continue;
             }
             let (triangles, normals) = (faces.triangles_in(block, &mut decoded), Singles::of_vectors(&normals.into()));
+            let is_scattered = is_scattered(faces, triangles.as_flattened());
             count += if positions.is_f64 {
-                sum_over_suspects(Doubles::new(positions), normals, winding.sign(), triangles, in_face)
+                sum_over_suspects(Doubles::new(positions), normals, winding.sign(), triangles, is_scattered, in_face)
             } else {
-                sum_over_suspects(Singles::new(positions), normals, winding.sign(), triangles, in_face)
+                sum_over_suspects(Singles::new(positions), normals, winding.sign(), triangles, is_scattered, in_face)
             };
         }
         count
@@ -41,11 +43,17 @@ fn sum_over_suspects(
     normals: Singles<'_>,
     sign: f32,
     triangles: &[[u32; 3]],
+    is_scattered: bool,
     count: impl Fn(&[u32]) -> u64,
 ) -> u64 {
     let (eights, rest) = triangles.as_chunks();
     let mut sum = rest.iter().map(|triangle| count(triangle)).sum();
+    let mut ahead = Ahead::new(is_scattered, [triangles; 2], move |vertex, _| {
+        access.prefetch(vertex);
+        normals.prefetch(vertex);
+    });
     with_simd!(simd => for eight in eights {
+        ahead.advance();
         let edges = access.edges(simd, eight);
         let outward = edges.ab.cross(edges.ac) * sign.simd_into(simd);
         let [a, b, c] = normals.corners(simd, eight);

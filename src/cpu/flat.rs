@@ -5,12 +5,13 @@ use glam::Vec3;
 
 use super::{
     access::{Access, Doubles, Singles},
+    ahead::{Ahead, is_scattered},
     careful,
     lanes::{LANES, lanes_without, padded, with_simd},
     normal::LEAST_BOUND,
 };
 use crate::{
-    Geometry, Positions,
+    Geometry,
     geometry::{BLOCK, PIECE_BLOCKS},
     parallel,
 };
@@ -26,28 +27,31 @@ pub(crate) fn face_normals(geometry: &Geometry<'_>) -> Vec<Vec3> {
     normals
 }
 
-fn of_block(Geometry { positions, faces, .. }: &Geometry<'_>, block: usize, normals: &mut [Vec3]) {
+fn of_block(geometry @ Geometry { positions, faces, .. }: &Geometry<'_>, block: usize, normals: &mut [Vec3]) {
     if faces.are_polygons() {
         let mut normals = normals.iter_mut();
         faces.for_each_in(block, |corners| {
             *normals.next().expect("each face has one") = careful::face_normal(positions, corners)
         });
     } else if positions.is_f64 {
-        triangles(Doubles::new(positions), positions, faces.triangles_in(block, &mut None), normals);
+        triangles(Doubles::new(positions), geometry, faces.triangles_in(block, &mut None), normals);
     } else {
-        triangles(Singles::new(positions), positions, faces.triangles_in(block, &mut None), normals);
+        triangles(Singles::new(positions), geometry, faces.triangles_in(block, &mut None), normals);
     }
 }
 
 /// In `f32`. Slivers and extreme scales are redone carefully.
-fn triangles(access: impl Access, positions: &Positions<'_>, triangles: &[[u32; 3]], normals: &mut [Vec3]) {
+fn triangles(access: impl Access, geometry: &Geometry<'_>, triangles: &[[u32; 3]], normals: &mut [Vec3]) {
+    let is_scattered = is_scattered(&geometry.faces, triangles.as_flattened());
+    let mut ahead = Ahead::new(is_scattered, [triangles; 2], move |vertex, _| access.prefetch(vertex));
     with_simd!(simd => for (triangles, normals) in triangles.chunks(LANES).zip(normals.chunks_mut(LANES)) {
+        ahead.advance();
         let (cross, bound) = access.cross(simd, &padded(triangles));
         let length = cross.length();
         normals.iter_mut().zip(cross.unit(length).join(length)).for_each(|(normal, unit)| *normal = unit.truncate());
         let is_plain = length.simd_ge(bound.max(LEAST_BOUND) / 64.0) & length.simd_lt(f32::INFINITY);
         for lane in lanes_without(is_plain).filter(|&lane| lane < triangles.len()) {
-            normals[lane] = careful::face_normal(positions, &triangles[lane]);
+            normals[lane] = careful::face_normal(&geometry.positions, &triangles[lane]);
         }
     });
 }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::{mask32x4, prelude::*, u32x4};
+
+use super::lanes::with_simd;
 use crate::{
     geometry::{BLOCK, Polygons},
     recycle::{Recycled, recycled},
@@ -16,7 +19,7 @@ pub struct Kinds<'a> {
     pub others: &'a [Range<usize>],
 }
 
-pub type Room = ([[u32; 3]; BLOCK], [[u32; 4]; BLOCK], Recycled<Range<usize>>);
+pub type Room = ([u32; 3 * BLOCK + 1], [[u32; 4]; BLOCK], Recycled<Range<usize>>);
 
 impl<'a> Kinds<'a> {
     /// `corners` are those of the `polygons`, or their slots.
@@ -28,25 +31,33 @@ impl<'a> Kinds<'a> {
             _ => {}
         }
         let (triangles, quads, others) =
-            room.get_or_insert_with(|| ([[0; 3]; BLOCK], [[0; 4]; BLOCK], recycled!(Range<usize>)));
+            room.get_or_insert_with(|| ([0; 3 * BLOCK + 1], [[0; 4]; BLOCK], recycled!(Range<usize>)));
         let (mut triangle_count, mut quad_count) = (0, 0);
         others.clear();
         for range in polygons.ranges() {
             // Writing both, and keeping one, leaves no branch to guess.
             match (corners.get(range.start..range.start + 4), range.end - range.start) {
-                (Some(&[a, b, c, d]), len @ 3..=4) => {
-                    (triangles[triangle_count % BLOCK], quads[quad_count % BLOCK]) = ([a, b, c], [a, b, c, d]);
+                (Some(four), len @ 3..=4) => {
+                    triangles[3 * (triangle_count % BLOCK)..][..4].copy_from_slice(four);
+                    quads[quad_count % BLOCK].copy_from_slice(four);
                     (triangle_count, quad_count) = (triangle_count + 4 - len, quad_count + len - 3);
                 }
                 _ => others.push(range),
             }
         }
-        Self { triangles: &triangles[..triangle_count], quads: &quads[..quad_count], others }
+        Self { triangles: &triangles.as_chunks().0[..triangle_count], quads: &quads[..quad_count], others }
     }
 
     /// Whether any quad is a triangle with one corner written twice.
     #[inline(always)]
     pub fn has_false_quads(&self) -> bool {
-        self.quads.iter().fold(false, |any, [a, b, c, d]| any | (a == b) | (b == c) | (c == d) | (d == a))
+        with_simd!(simd => {
+            let mut repeats = mask32x4::splat(simd, false);
+            for quad in self.quads {
+                let quad = u32x4::load_array_ref(simd, quad);
+                repeats |= quad.simd_eq(quad.slide::<1>(quad));
+            }
+            repeats.any_true()
+        })
     }
 }

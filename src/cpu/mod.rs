@@ -4,7 +4,7 @@
 
 mod access;
 mod add;
-mod ahead;
+pub(crate) mod ahead;
 mod backward;
 mod careful;
 mod flat;

@@ -66,8 +66,8 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     }
 
     #[inline(always)]
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
-        self.0.prefetch(simd, vertex);
+    fn prefetch(self, vertex: u32) {
+        self.0.prefetch(vertex);
     }
 
     /// Not `mul_add`, whose separate load makes some processors guess wrong about earlier stores.

@@ -25,7 +25,7 @@ pub trait Quantity: Copy + Sync {
     fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Self::Sum>; 3];
 
     /// Says that `terms` will soon read a vertex.
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32);
+    fn prefetch(self, vertex: u32);
 
     fn add(sum: Self::Sum, term: Self::Sum) -> Self::Sum;
 

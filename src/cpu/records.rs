@@ -21,8 +21,8 @@ impl<'a, const SIZE: usize> Records<'a, SIZE> {
     }
 
     #[inline(always)]
-    pub fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
-        prefetch(simd, self.bytes, (vertex as usize).wrapping_mul(self.stride));
+    pub fn prefetch(self, vertex: u32) {
+        prefetch(self.bytes.as_ptr(), (vertex as usize).wrapping_mul(self.stride));
     }
 
     /// Shorter than `SIZE` only at the very end of the data.

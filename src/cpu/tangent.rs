@@ -7,6 +7,7 @@ use glam::{Vec3A, Vec4};
 
 use super::{
     access::{Access, Doubles, Edges, Singles},
+    ahead::prefetch,
     lanes::{Eight, LANES, Lanes, each_lane, lanes_without, with_simd},
     quantity::{Made, Quantity, Reducer, SPARE_SUMS},
 };
@@ -62,8 +63,9 @@ impl<A: Access> Quantity for Gradients<'_, A> {
     }
 
     #[inline(always)]
-    fn prefetch<S: Simd>(self, simd: S, vertex: u32) {
-        self.0.prefetch(simd, vertex);
+    fn prefetch(self, vertex: u32) {
+        self.0.prefetch(vertex);
+        prefetch(self.1.bytes.as_ptr(), (vertex as usize).wrapping_mul(self.1.stride));
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::{
     Faces, Output, Report, Result,
-    cpu::{hubs::Hubs, lanes::with_simd},
+    cpu::{ahead::is_scattered, hubs::Hubs, lanes::with_simd},
     geometry::{BLOCK, Block, PIECE_BLOCKS},
     parallel,
     recycle::{Recycled, recycled},
@@ -22,9 +22,6 @@ const SCANNED_BLOCKS: usize = 2 * SUMMED_ALONE;
 /// The sums of this many vertices stay in cache. Shorter runs lose more at their borders.
 const CACHED_VERTICES: usize = 1 << 17;
 
-/// The vertices of this many blocks stay in a core's own cache.
-const CACHED_BLOCKS: usize = (1 << 17) / BLOCK;
-
 /// What one pass over a block of faces finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -32,7 +29,6 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
     pub may_have_hubs: bool,
-    /// Whether it jumps about in a mesh that is too large for the cache.
     pub is_scattered: bool,
 }
 
@@ -138,8 +134,7 @@ fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
     let of = |corners: &[u32]| {
         let widen = |(least, most): (u32, u32), &index: &u32| (least.min(index), most.max(index));
         let (start, last) = with_simd!(_ => corners.iter().fold((u32::MAX, 0), widen));
-        let is_scattered = faces.block_count() > CACHED_BLOCKS && jumps_about(corners);
-        Span { start, end: last.saturating_add(1), may_have_hubs: true, is_scattered }
+        Span { start, end: last.saturating_add(1), may_have_hubs: true, is_scattered: is_scattered(faces, corners) }
     };
     if faces.are_polygons() {
         let mut room = recycled!(u32);
@@ -149,11 +144,4 @@ fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
     // In this order, since the search for hubs jumps about, which is slow until they are in cache.
     let span = of(triangles.as_flattened());
     Span { may_have_hubs: Hubs::are_in(triangles), ..span }
-}
-
-/// Whether, in a sample, some faces are far from those before them.
-fn jumps_about(corners: &[u32]) -> bool {
-    const FAR: u32 = 32;
-    let least = |corners: &[u32]| corners.iter().fold(u32::MAX, |least, &corner| least.min(corner));
-    corners.as_chunks::<96>().0.iter().any(|stretch| least(&stretch[..6]).abs_diff(least(&stretch[6..12])) > FAR)
 }
