@@ -111,7 +111,11 @@ impl<'a> Singles<'a> {
         #[cold]
         #[inline(never)]
         fn at_the_end<const N: usize>(singles: &Singles<'_>, faces: &Eight<[u32; N]>) -> Eight<[[u8; 16]; N]> {
-            each_lane!(lane => faces[lane].map(|vertex| cast(singles.point(vertex))))
+            let mut copies = [[[0; 16]; N]; LANES];
+            for (copy, &vertex) in copies.as_flattened_mut().iter_mut().zip(faces.as_flattened()) {
+                *copy = cast(singles.point(vertex));
+            }
+            copies
         }
         if let Some(record) = self.0.at_corners(simd, faces) {
             return split_corners(simd, record);

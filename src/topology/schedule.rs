@@ -130,18 +130,21 @@ impl Schedule {
     }
 }
 
+#[inline(always)]
 fn span(faces: &Faces<'_>, block: usize, decoded: &mut Option<Block>) -> Span {
-    let of = |corners: &[u32]| {
-        let widen = |(least, most): (u32, u32), &index: &u32| (least.min(index), most.max(index));
-        let (start, last) = with_simd!(_ => corners.iter().fold((u32::MAX, 0), widen));
-        Span { start, end: last.saturating_add(1), may_have_hubs: true, is_scattered: is_scattered(faces, corners) }
-    };
     if faces.are_polygons() {
         let mut room = recycled!(u32);
-        return of(faces.polygons_in(block, &mut room).corners);
+        return span_of(faces, faces.polygons_in(block, &mut room).corners);
     }
     let triangles = faces.triangles_in(block, decoded);
     // In this order, since the search for hubs jumps about, which is slow until they are in cache.
-    let span = of(triangles.as_flattened());
+    let span = span_of(faces, triangles.as_flattened());
     Span { may_have_hubs: Hubs::are_in(triangles), ..span }
+}
+
+#[inline(always)]
+fn span_of(faces: &Faces<'_>, corners: &[u32]) -> Span {
+    let widen = |(least, most): (u32, u32), &index: &u32| (least.min(index), most.max(index));
+    let (start, last) = with_simd!(_ => corners.iter().fold((u32::MAX, 0), widen));
+    Span { start, end: last.saturating_add(1), may_have_hubs: true, is_scattered: is_scattered(faces, corners) }
 }
