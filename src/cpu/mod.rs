@@ -22,7 +22,6 @@ mod outline;
 mod planned;
 mod polygons;
 mod quantity;
-mod records;
 mod scatter;
 mod sieve;
 mod stencil;
