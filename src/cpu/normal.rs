@@ -116,7 +116,9 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             advance([e, f]);
         }
         advance([g, h]);
-        (0..ring.tail_len() / 2).for_each(|pair| advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]));
+        for pair in 0..ring.tail_len() / 2 {
+            advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]);
+        }
         turned.yzxw().with_w(Vec3A::from_vec4(squares).element_sum())
     }
 }

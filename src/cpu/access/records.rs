@@ -1,4 +1,7 @@
-//! Reads the corners of eight faces after one check of their indices.
+//! Reads vertices after one comparison of their indices, and not a check of each range of bytes.
+//!
+//! That makes normals up to 15% faster.
+#![allow(unsafe_code)]
 
 use fearless_simd::{prelude::*, u32x8};
 
@@ -33,8 +36,16 @@ impl<'a, const SIZE: usize> Records<'a, SIZE> {
 
     #[inline(always)]
     pub fn get(self, vertex: u32) -> Option<&'a [u8; SIZE]> {
-        let start = vertex as usize * self.stride;
-        self.bytes.get(start..start + SIZE)?.first_chunk()
+        // SAFETY: it is below `whole`.
+        (vertex < self.whole).then(|| unsafe { self.unchecked(vertex) })
+    }
+
+    /// # Safety
+    /// `vertex` must be below `whole`.
+    #[inline(always)]
+    unsafe fn unchecked(self, vertex: u32) -> &'a [u8; SIZE] {
+        // SAFETY: `new` chose `whole` so that these bytes lie in the slice, and bytes need no alignment.
+        unsafe { &*self.bytes.as_ptr().add(vertex as usize * self.stride).cast() }
     }
 
     /// `None` unless every corner has a whole record.
@@ -63,13 +74,8 @@ pub struct Corners<'a, const SIZE: usize, const N: usize> {
 impl<'a, const SIZE: usize, const N: usize> Corners<'a, SIZE, N> {
     #[inline(always)]
     pub fn get(self, lane: usize, corner: usize) -> &'a [u8; SIZE] {
-        let start = self.faces[lane][corner] as usize * self.records.stride;
-        // SAFETY: only `at_corners` makes this type, once it has seen that each of the borrowed vertices has its bytes
-        // in the slice. Bytes need no alignment. Without a check here, normals are up to 15% faster.
-        #[allow(unsafe_code)]
-        unsafe {
-            &*self.records.bytes.as_ptr().add(start).cast()
-        }
+        // SAFETY: only `at_corners` makes this type, from borrowed faces that it has checked.
+        unsafe { self.records.unchecked(self.faces[lane][corner]) }
     }
 }
 
@@ -89,6 +95,7 @@ mod tests {
                 faces.as_flattened_mut()[place] = vertex;
                 let found = with_simd!(simd => records.at_corners(simd, &faces));
                 let expected = bytes[..len].windows(16).step_by(stride).nth(vertex as usize);
+                assert_eq!(records.get(vertex).map(|record| &record[..]), expected);
                 assert_eq!(found.map(|corners| &corners.get(place / 3, place % 3)[..]), expected);
             }
         }
