@@ -44,7 +44,7 @@ impl Order {
 }
 
 /// The corners of a triangle or a quad.
-pub trait Face: bytemuck::Pod + AsRef<[u32]> + AsMut<[u32]> {
+pub trait Face: bytemuck::Pod + AsRef<[u32]> {
     /// As `Quantity::terms`.
     fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3];
 }

@@ -19,6 +19,7 @@ pub struct Kinds<'a> {
     pub others: &'a [Range<usize>],
 }
 
+/// For the triangles, the quads and the others. A triangle is written with a fourth corner, which the next replaces.
 pub type Room = ([u32; 3 * BLOCK + 1], [[u32; 4]; BLOCK], Recycled<Range<usize>>);
 
 impl<'a> Kinds<'a> {

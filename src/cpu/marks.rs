@@ -50,6 +50,7 @@ impl<'a> Marks<'a> {
     /// Lists, in order, the positions of the marked ones among `slots`.
     #[inline(never)]
     pub fn find(&self, slots: &[u32], found: &mut Vec<usize>) {
+        // Once it knows that, the compiler leaves out the bounds checks.
         let Some(low_bits) = self.filter.len().checked_sub(1) else { unreachable!("a power of two is not zero") };
         let filter = &self.filter[..];
         let passes = |slot: u32| filter[slot as usize & low_bits];
