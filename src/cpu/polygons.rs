@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::{
     add::{Adder, Order},
     kinds::Kinds,
@@ -39,6 +41,7 @@ impl Reducer for PolygonScatter<'_> {
         self.for_each_block(
             |_| true,
             |span, polygons, slots| {
+                // Sorting by kind would change the order.
                 if *order == Order::Given {
                     return add_each(quantity, polygons.ranges(), polygons.corners, slots, &run.vertices, sums);
                 }
@@ -64,16 +67,18 @@ impl Reducer for PolygonScatter<'_> {
             |span| marks.are_in(span),
             |_, polygons, slots| {
                 marks.find(slots, &mut found);
-                let mut range = 0..0;
+                let (mut ranges, mut end) = (polygons.ranges(), 0);
                 for &corner in found.iter() {
-                    if corner >= range.end {
-                        range = polygons.range_at(corner);
-                        let slots = &slots[range.clone()];
-                        marked.clear();
-                        marked.extend(slots.iter().map(|&slot| marks.get(slot)));
-                        let is_counted = slots.iter().min().is_some_and(|&least| marks.get(least) != 0);
-                        visit(&polygons.corners[range.clone()], &marked, is_counted);
+                    if corner < end {
+                        continue;
                     }
+                    let range = ranges.find(|range| corner < range.end).expect("each corner is in a polygon");
+                    let slots = &slots[range.clone()];
+                    marked.clear();
+                    marked.extend(slots.iter().map(|&slot| marks.get(slot)));
+                    let is_counted = slots.iter().min().is_some_and(|&least| marks.get(least) != 0);
+                    end = range.end;
+                    visit(&polygons.corners[range], &marked, is_counted);
                 }
             },
         );
@@ -90,19 +95,35 @@ fn add_each<Q: Quantity>(
     run: &Range<u32>,
     sums: &mut [Q::Sum],
 ) {
+    #[inline(always)]
+    fn add_one<S: Simd, Q: Quantity>(
+        simd: S,
+        quantity: Q,
+        corners: &[u32],
+        slots: &[u32],
+        [first, len]: [u32; 2],
+        sums: &mut [Q::Sum],
+    ) {
+        let &[_, _, .., mut previous] = corners else { return };
+        let term = quantity.polygon_term(simd, corners);
+        for (&vertex, slot) in corners.iter().zip(&slots[..corners.len()]) {
+            // Some files write a triangle as a quad with one corner repeated.
+            if std::mem::replace(&mut previous, vertex) != vertex {
+                let sum = &mut sums[slot.wrapping_sub(first).min(len) as usize];
+                *sum = Q::add(*sum, term);
+            }
+        }
+    }
+    let run = [run.start, run.end - run.start];
     with_simd!(simd => {
         // Copies stay in registers, and what a closure borrows does not.
-        let (quantity, first, len, sums) = (quantity, run.start, run.end - run.start, &mut *sums);
+        let (quantity, run, sums) = (quantity, run, &mut *sums);
         for range in ranges {
-            let (corners, slots) = (&corners[range.clone()], &slots[range]);
-            let &[_, _, .., mut previous] = corners else { continue };
-            let term = quantity.polygon_term(simd, corners);
-            for (&vertex, slot) in corners.iter().zip(slots) {
-                // Some files write a triangle as a quad with one corner repeated.
-                if std::mem::replace(&mut previous, vertex) != vertex {
-                    let sum = &mut sums[slot.wrapping_sub(first).min(len) as usize];
-                    *sum = Q::add(*sum, term);
-                }
+            // With their length known, the loops over the commonest polygons are unrolled.
+            match (&corners[range.clone()], &slots[range]) {
+                (corners @ [_, _, _, _], slots) => add_one(simd, quantity, corners, slots, run, sums),
+                (corners @ [_, _, _], slots) => add_one(simd, quantity, corners, slots, run, sums),
+                (corners, slots) => add_one(simd, quantity, corners, slots, run, sums),
             }
         }
     });

@@ -34,14 +34,6 @@ impl Polygons<'_> {
         self.starts.windows(2).map(move |ends| (ends[0] - first) as usize..(ends[1] - first) as usize)
     }
 
-    /// Where the one with a corner lies.
-    #[inline]
-    pub fn range_at(&self, corner: usize) -> Range<usize> {
-        let start = |polygon: usize| (self.starts[polygon] - self.starts[0]) as usize;
-        let next = self.starts.partition_point(|&start| (start - self.starts[0]) as usize <= corner);
-        start(next - 1)..start(next)
-    }
-
     /// How many corners each has, if that is the same for all.
     #[inline]
     pub fn common_len(&self) -> Option<usize> {
