@@ -72,7 +72,7 @@ pub fn tangents_in_place(
     })
 }
 
-/// Threads cannot write into bytes that others read. So with several runs, the output is made apart
+/// Threads cannot write into bytes that others read. So with several threads, the output is made apart
 /// and copied in, a wave at a time so that it needs little memory.
 fn in_waves<T: Element + Sync>(
     vertices: &mut [u8],
@@ -85,11 +85,12 @@ fn in_waves<T: Element + Sync>(
     let schedule = Schedule::new(faces, layout.count)?;
     let run_len = schedule.summing_run_len(layout.count);
     if run_len >= layout.count || parallel::threads() == 1 {
-        let runs = (0..layout.count).step_by(run_len).map(|start| start..layout.count.min(start + run_len));
-        return Ok(runs.fold(Report::default(), |report, run| {
+        let mut report = Report::default();
+        for run in (0..layout.count).step_by(run_len).map(|start| start..layout.count.min(start + run_len)) {
             let made = make(vertices, schedule.run(run.clone()));
-            report + made.store(Output::strided(vertices, layout, T::FORMAT).expect(CHECKED).part(run))
-        }));
+            report = report + made.store(Output::strided(vertices, layout, T::FORMAT)?.part(run));
+        }
+        return Ok(report);
     }
     let wave_len = LEAST_WAVE.next_multiple_of(run_len * parallel::threads());
     let (mut room, mut report) = (recycled!(f32), Report::default());

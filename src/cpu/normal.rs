@@ -116,6 +116,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             advance([e, f]);
         }
         advance([g, h]);
+        // Not `for_each`, which is not inlined, and so keeps the sums out of registers.
         for pair in 0..ring.tail_len() / 2 {
             advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]);
         }

@@ -1,7 +1,5 @@
 //! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
 
-use std::mem::replace;
-
 use glam::DVec3;
 use wgpu_normals::{
     Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, Weld, cpu, normals, validate,
@@ -126,9 +124,14 @@ fn on_any_threads(geometry: &Geometry<'_>, options: &Options) -> (Vec<[f32; 3]>,
     first
 }
 
+fn starts_of(polygons: &[impl AsRef<[u32]>]) -> Vec<u32> {
+    let mut starts = vec![0];
+    polygons.iter().for_each(|polygon| starts.push(starts[starts.len() - 1] + polygon.as_ref().len() as u32));
+    starts
+}
+
 fn polygon_normals(positions: &[[f32; 3]], polygons: &[&[u32]], weight: Weight) -> Vec<[f32; 3]> {
-    let starts: Vec<_> = (0..=polygons.len()).map(|count| polygons[..count].concat().len() as u32).collect();
-    let indices = polygons.concat();
+    let (indices, starts) = (polygons.concat(), starts_of(polygons));
     let geometry = Geometry::from_views(Positions::new(positions), Faces::polygons(&indices, &starts).unwrap());
     let mut normals = vec![[0.0; 3]; positions.len()];
     assert!(cpu::normals_into(&geometry, &mut normals, &Options::default().weight(weight)).unwrap().polygons_on_cpu);
@@ -188,10 +191,7 @@ fn mixed_polygons_sum_their_fans() {
         mesh.append(&Mesh::fan(faces, 1.0, || 0.2).moved(|[x, y, z]| [x - 9.0, y + faces as f32 / 100.0, z]));
         polygons.extend((hub + 1..hub + faces - 1).step_by(2).map(|rim| vec![hub, rim, rim + 1, rim + 2]));
     }
-    let starts: Vec<_> =
-        polygons.iter().scan(0, |end, polygon| Some(replace(end, *end + polygon.len() as u32))).collect();
-    let indices = polygons.concat();
-    let starts = [&starts[..], &[indices.len() as u32]].concat();
+    let (indices, starts) = (polygons.concat(), starts_of(&polygons));
     check_polygons(&mesh.positions, Faces::polygons(&indices, &starts).unwrap(), None);
 
     // Every other polygon takes its corners from a copy of the vertices.

@@ -99,7 +99,7 @@ impl Access for Doubles<'_> {
 
     #[inline(always)]
     fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S> {
-        let [x, y, z]: [f64; 3] = cast(*self.0.get(vertex).expect(CHECKED));
+        let DVec3 { x, y, z } = self.point(vertex);
         f64x2::load_array(simd, [x, y]).combine(f64x2::splat(simd, z))
     }
 
