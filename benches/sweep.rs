@@ -17,7 +17,7 @@ use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan,
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
-const COLUMNS: [&str; 15] = [
+const COLUMNS: [&str; 16] = [
     "normals",
     "angle",
     "equal",
@@ -25,6 +25,7 @@ const COLUMNS: [&str; 15] = [
     "u16",
     "interleaved",
     "polygons",
+    "by angle",
     "welded",
     "outline",
     "Mesh",
@@ -55,6 +56,12 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
     let (geometry, options, count) = (mesh.geometry(), Options::default(), mesh.positions.len());
     let (plain, positions) = (|| plain::normals(mesh, Weight::Area), geometry.positions());
     let weighted = |weight| ratio(|| plain::normals(mesh, weight), || cpu::normals(&geometry, &options.weight(weight)));
+    let polygons = |weight| {
+        let (indices, starts) = mesh.with_quads();
+        let polygons = Geometry::from_views(positions, Faces::polygons(&indices, &starts).ok()?);
+        let peer = if weight == Weight::Angle { plain::of_polygons::<true> } else { plain::of_polygons::<false> };
+        Some(ratio(|| peer(&mesh.positions, &indices, &starts), || cpu::normals(&polygons, &options.weight(weight))))
+    };
     let adapter = meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0).ok()?;
     Some(match column {
         "normals" => ratio(plain, || wgpu_normals::normals(&mesh.positions, &mesh.indices)),
@@ -90,11 +97,8 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
             let short: Vec<u16> = mesh.indices.iter().map(|&index| index.try_into().ok()).collect::<Option<_>>()?;
             ratio(plain, || cpu::normals(&Geometry::new(&mesh.positions, &short), &options))
         }
-        "polygons" => {
-            let (indices, starts) = mesh.with_quads();
-            let polygons = Geometry::from_views(positions, Faces::polygons(&indices, &starts).ok()?);
-            ratio(|| plain::of_polygons(&mesh.positions, &indices, &starts), || cpu::normals(&polygons, &options))
-        }
+        "polygons" => polygons(Weight::Area)?,
+        "by angle" => polygons(Weight::Angle)?,
         "welded" => {
             let weld = Weld::exact(positions).ok()?;
             ratio(|| plain::welded(mesh, &weld), || cpu::normals(&geometry.welded(&weld), &options))

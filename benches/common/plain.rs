@@ -13,8 +13,8 @@ pub fn normals(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
         Weight::Equal => sum(mesh, single, |[a, b, c]| [(b - a).cross(c - a).normalize_or_zero(); 3]),
         Weight::Angle => sum(mesh, single, |[a, b, c]| {
             let unit = (b - a).cross(c - a).normalize_or_zero();
-            [(a, b, c), (b, c, a), (c, a, b)]
-                .map(|(corner, next, last)| unit * (next - corner).angle_between(last - corner))
+            let (ab, bc, ca) = (b - a, c - b, a - c);
+            [unit * ab.angle_between(-ca), unit * bc.angle_between(-ab), unit * ca.angle_between(-bc)]
         }),
     }
 }
@@ -33,13 +33,21 @@ pub fn of_doubles(positions: &[[f64; 3]], mesh: &Mesh) -> Vec<Vec3> {
     sum(mesh, |vertex| DVec3::from(positions[vertex]), |[a, b, c]| [(b - a).as_vec3().cross((c - a).as_vec3()); 3])
 }
 
-pub fn of_polygons(positions: &[[f32; 3]], indices: &[u32], starts: &[u32]) -> Vec<Vec3> {
+pub fn of_polygons<const BY_ANGLE: bool>(positions: &[[f32; 3]], indices: &[u32], starts: &[u32]) -> Vec<Vec3> {
     let (mut normals, point) =
         (vec![Vec3::ZERO; positions.len()], |vertex: u32| Vec3::from(positions[vertex as usize]));
     for corners in starts.windows(2).map(|ends| &indices[ends[0] as usize..ends[1] as usize]) {
         let edge = |vertex| point(vertex) - point(corners[0]);
         let term: Vec3 = corners[1..].windows(2).map(|pair| edge(pair[0]).cross(edge(pair[1]))).sum();
-        corners.iter().for_each(|&vertex| normals[vertex as usize] += term);
+        if BY_ANGLE {
+            let (unit, mut before) = (term.normalize_or_zero(), corners[corners.len() - 1]);
+            for (&vertex, &next) in corners.iter().zip(corners[1..].iter().chain(corners)) {
+                let angle = (point(next) - point(vertex)).angle_between(point(before) - point(vertex));
+                (normals[vertex as usize], before) = (normals[vertex as usize] + unit * angle, vertex);
+            }
+        } else {
+            corners.iter().for_each(|&vertex| normals[vertex as usize] += term);
+        }
     }
     normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
     normals

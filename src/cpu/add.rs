@@ -45,21 +45,22 @@ impl Order {
 
 /// The corners of a triangle or a quad.
 pub trait Face: bytemuck::Pod + AsRef<[u32]> {
-    /// As `Quantity::terms`.
-    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3];
+    /// As `Quantity::terms`. A triangle's fourth are not used.
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4];
 }
 
 impl Face for [u32; 3] {
     #[inline(always)]
-    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3] {
-        quantity.terms(simd, faces)
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4] {
+        let [a, b, c] = quantity.terms(simd, faces);
+        [a, b, c, c]
     }
 }
 
 impl Face for [u32; 4] {
     #[inline(always)]
-    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 3] {
-        [quantity.quad_terms(simd, faces); 3]
+    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4] {
+        quantity.quad_terms(simd, faces)
     }
 }
 
@@ -116,9 +117,9 @@ fn add<Q: Quantity, F: Face>(
     sums: &mut [Q::Sum],
 ) {
     with_simd!(simd => {
-        // The terms of each corner. As three variables, those that a quantity does not use cost nothing.
+        // The terms of each corner. As four variables, those that a quantity does not use cost nothing.
         let zeros = || Aligned([Q::Sum::default(); BATCH]);
-        let (mut a, mut b, mut c) = (zeros(), zeros(), zeros());
+        let (mut a, mut b, mut c, mut d) = (zeros(), zeros(), zeros(), zeros());
         // Copies stay in registers, and what a closure borrows does not.
         let (quantity, first, first_sum) = (quantity, first, sums.as_ptr());
         let mut ahead = Ahead::new(is_scattered, [faces, slots], |vertex, slot| {
@@ -131,18 +132,18 @@ fn add<Q: Quantity, F: Face>(
             for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
                 ahead.advance();
                 let found = F::terms(simd, quantity, eight);
-                for corner in 0..Q::TERMS {
-                    [&mut a.0, &mut b.0, &mut c.0][corner].as_chunks_mut().0[number] = found[corner];
+                for corner in 0..if Q::VARIES_BY_CORNER { size_of::<F>() / 4 } else { 1 } {
+                    [&mut a.0, &mut b.0, &mut c.0, &mut d.0][corner].as_chunks_mut().0[number] = found[corner];
                 }
             }
-            add_terms::<Q, F>([&a.0, &b.0, &c.0], slots, first, order, sums);
+            add_terms::<Q, F>([&a.0, &b.0, &c.0, &d.0], slots, first, order, sums);
         }
     });
 }
 
 #[inline(always)]
 fn add_terms<Q: Quantity, F: Face>(
-    terms: [&[Q::Sum; BATCH]; 3],
+    terms: [&[Q::Sum; BATCH]; 4],
     slots: &[F],
     first: u32,
     order: Order,
@@ -154,7 +155,7 @@ fn add_terms<Q: Quantity, F: Face>(
         |face, slots| {
             for (corner, slot) in slots.as_ref().iter().enumerate() {
                 let sum = &mut sums[slot.wrapping_sub(first) as usize];
-                *sum = Q::add(*sum, terms[corner % Q::TERMS][face]);
+                *sum = Q::add(*sum, terms[if Q::VARIES_BY_CORNER { corner } else { 0 }][face]);
             }
         },
     );

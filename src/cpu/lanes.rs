@@ -93,6 +93,12 @@ fn zip_halves<S: Simd>(p: f32x8<S>, q: f32x8<S>) -> [f32x8<S>; 2] {
 }
 
 impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        Self { x: zero, y: zero, z: zero }
+    }
+
     /// Splits eight vectors into their x, y and z, and their fourth components.
     #[inline(always)]
     pub fn split(simd: S, vectors: Eight<Vec4>) -> (Self, f32x8<S>) {
@@ -116,8 +122,7 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn zero_unless(self, mask: mask32x8<S>) -> Self {
-        let zero = f32x8::splat(self.x.simd, 0.0);
-        Self::select(mask, self, Self { x: zero, y: zero, z: zero })
+        Self::select(mask, self, Self::zero(self.x.simd))
     }
 
     #[inline(always)]

@@ -26,6 +26,7 @@ mod scatter;
 mod sieve;
 mod stencil;
 mod tangent;
+mod unit;
 pub(crate) mod validate;
 pub(crate) mod welded;
 

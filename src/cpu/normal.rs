@@ -9,6 +9,7 @@ use super::{
     careful,
     lanes::{Eight, LANES, Lanes, angle, lanes_without, with_simd},
     quantity::{Made, Quantity, Reducer, SPARE_SUMS},
+    unit::Unit,
 };
 use crate::{Options, Positions, Report, Weight, recycle::recycled, topology::plan::Ring};
 
@@ -32,7 +33,7 @@ struct Normal<A, const WEIGHT: u8>(A);
 impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     type Sum = Vec4;
 
-    const TERMS: usize = if WEIGHT == ANGLE { 3 } else { 1 };
+    const VARIES_BY_CORNER: bool = WEIGHT == ANGLE;
     const SUMS_RINGS: bool = WEIGHT == AREA;
 
     #[inline(always)]
@@ -53,16 +54,17 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
     }
 
     #[inline(always)]
-    fn quad_terms<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> Eight<Vec4> {
-        if WEIGHT == ANGLE {
-            return [Vec4::NAN; LANES];
-        }
+    fn quad_terms<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> [Eight<Vec4>; 4] {
         let (cross, bound) = self.0.quad_cross(simd, quads);
         if WEIGHT == AREA {
-            return cross.join(bound);
+            return [cross.join(bound); 4];
         }
-        let Unit { unit, bound, .. } = Unit::of((cross, bound));
-        unit.join(bound)
+        let face = Unit::of((cross, bound));
+        if WEIGHT == EQUAL {
+            return [face.unit.join(face.bound); 4];
+        }
+        let [ab, bc, cd, da] = self.0.between(simd, quads, [[0, 1], [1, 2], [2, 3], [3, 0]]);
+        [face.at_corner(da, ab), face.at_corner(ab, bc), face.at_corner(bc, cd), face.at_corner(cd, da)]
     }
 
     #[inline(always)]
@@ -81,18 +83,20 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         (first + second) * GROWTH
     }
 
-    /// Angles differ from corner to corner, so they are left to the careful rules.
     #[inline(always)]
     fn polygon_term<S: Simd>(self, simd: S, corners: &[u32]) -> Vec4 {
         let term = self.0.fan(simd, corners);
-        match WEIGHT {
-            AREA => term,
-            EQUAL => {
-                let term = term / term.w;
-                term / Vec3A::from_vec4(term).length()
-            }
-            _ => Vec4::NAN,
+        if WEIGHT != EQUAL {
+            return term;
         }
+        let term = term / term.w;
+        term / Vec3A::from_vec4(term).length()
+    }
+
+    #[inline(always)]
+    fn corner_terms<S: Simd>(self, simd: S, polygon: Vec4, corners: &Eight<[u32; 3]>) -> Eight<Vec4> {
+        let [behind, ahead] = self.0.between(simd, corners, [[2, 0], [0, 1]]);
+        Unit::of(Lanes::split(simd, [polygon; LANES])).at_corner(behind, ahead)
     }
 
     /// A ring is too short for its bound to need growth.
@@ -121,27 +125,6 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
             advance([ring.tail(2 * pair), ring.tail(2 * pair + 1)]);
         }
         turned.yzxw().with_w(Vec3A::from_vec4(squares).element_sum())
-    }
-}
-
-/// Faces' unit normals. They and their bounds are zero where the cross product is.
-struct Unit<S: Simd> {
-    unit: Lanes<S>,
-    bound: f32x8<S>,
-    /// The cross product's length, times `shrink`.
-    sine: f32x8<S>,
-    shrink: f32x8<S>,
-}
-
-impl<S: Simd> Unit<S> {
-    #[inline(always)]
-    fn of((cross, bound): (Lanes<S>, f32x8<S>)) -> Self {
-        let size = cross.size();
-        // Dividing by the bound first keeps the squares in range.
-        let shrink = size.simd_eq(0.0).select(size, bound.recip());
-        let sine = (cross * shrink).length();
-        let bound = size.simd_eq(0.0).select(size, sine.recip());
-        Self { unit: cross * shrink * bound, bound, sine, shrink }
     }
 }
 

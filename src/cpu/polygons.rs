@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use super::{
     add::{Adder, Order},
     kinds::Kinds,
-    lanes::with_simd,
+    lanes::{Eight, LANES, with_simd},
     marks::Marks,
     quantity::{Quantity, Reducer},
     scatter::Scatter,
@@ -85,7 +85,7 @@ impl Reducer for PolygonScatter<'_> {
     }
 }
 
-/// Adds the term of the polygon in each range of `corners`, once to each of them.
+/// Adds the terms of the polygon in each range of `corners`.
 #[inline(never)]
 fn add_each<Q: Quantity>(
     quantity: Q,
@@ -105,12 +105,15 @@ fn add_each<Q: Quantity>(
         sums: &mut [Q::Sum],
     ) {
         let &[_, _, .., mut previous] = corners else { return };
-        let term = quantity.polygon_term(simd, corners);
-        for (&vertex, slot) in corners.iter().zip(&slots[..corners.len()]) {
+        let (polygon, mut terms) = (quantity.polygon_term(simd, corners), [Q::Sum::default(); LANES]);
+        for (corner, (&vertex, slot)) in corners.iter().zip(&slots[..corners.len()]).enumerate() {
+            if Q::VARIES_BY_CORNER && corner % LANES == 0 {
+                terms = quantity.corner_terms(simd, polygon, &with_neighbours(corners, corner));
+            }
             // Some files write a triangle as a quad with one corner repeated.
             if std::mem::replace(&mut previous, vertex) != vertex {
                 let sum = &mut sums[slot.wrapping_sub(first).min(len) as usize];
-                *sum = Q::add(*sum, term);
+                *sum = Q::add(*sum, if Q::VARIES_BY_CORNER { terms[corner % LANES] } else { polygon });
             }
         }
     }
@@ -127,4 +130,16 @@ fn add_each<Q: Quantity>(
             }
         }
     });
+}
+
+/// Up to eight corners from the `first`, each with the next vertex and the one before. The next skips one repeat.
+#[inline(always)]
+fn with_neighbours(corners: &[u32], first: usize) -> Eight<[u32; 3]> {
+    let at = |corner: usize| corners[if corner < corners.len() { corner } else { corner - corners.len() }];
+    let mut eight = [[corners[0]; 3]; LANES];
+    for (corner, three) in (first..corners.len()).zip(&mut eight) {
+        let next = if at(corner + 1) == at(corner) { at(corner + 2) } else { at(corner + 1) };
+        *three = [at(corner), next, at(corner + corners.len() - 1)];
+    }
+    eight
 }

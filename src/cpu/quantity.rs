@@ -15,8 +15,8 @@ pub const SPARE_SUMS: usize = 48;
 pub trait Quantity: Copy + Sync {
     type Sum: Copy + Default;
 
-    /// How many different terms a triangle has: one, or one for each corner.
-    const TERMS: usize = 1;
+    /// Whether each corner of a face has a term of its own.
+    const VARIES_BY_CORNER: bool = false;
 
     /// Whether `ring_sum` is implemented, as a shortcut for the sum of `terms`.
     const SUMS_RINGS: bool = false;
@@ -32,13 +32,18 @@ pub trait Quantity: Copy + Sync {
     /// Adds two sums.
     fn merge(first: Self::Sum, second: Self::Sum) -> Self::Sum;
 
-    /// The terms of quads whose adjacent corners differ.
-    fn quad_terms<S: Simd>(self, _simd: S, _quads: &Eight<[u32; 4]>) -> Eight<Self::Sum> {
+    /// As `terms`, for quads whose adjacent corners differ.
+    fn quad_terms<S: Simd>(self, _simd: S, _quads: &Eight<[u32; 4]>) -> [Eight<Self::Sum>; 4] {
         unreachable!("only normals take polygons")
     }
 
     /// The term of a polygon with three corners or more.
     fn polygon_term<S: Simd>(self, _simd: S, _corners: &[u32]) -> Self::Sum {
+        unreachable!("only normals take polygons")
+    }
+
+    /// What a `polygon_term` becomes at eight corners. Each is its vertex, the next and the one before.
+    fn corner_terms<S: Simd>(self, _simd: S, _polygon: Self::Sum, _corners: &Eight<[u32; 3]>) -> Eight<Self::Sum> {
         unreachable!("only normals take polygons")
     }
 

@@ -1,6 +1,6 @@
 //! What only the CPU has: unaligned layouts, polygons, threads and `validate`.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use wgpu_normals::{
     Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, Weld, cpu, normals, validate,
 };
@@ -26,6 +26,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             concave_and_repeated_corners,
             polygons_of_any_size_sum_their_fans,
             mixed_polygons_sum_their_fans,
+            the_angles_of_awkward_polygons_meet_the_definition,
             triangles_given_as_polygons_meet_the_definition,
             validate_finds_the_worst_vertex,
         ],
@@ -204,22 +205,59 @@ fn mixed_polygons_sum_their_fans() {
     check_polygons(&positions, Faces::polygons(&indices, &starts).unwrap(), Some(&weld));
 }
 
-/// Compares area and equal weights, in `f32` and `f64`, with the sums of the polygons' fans. Returns their one report.
+/// The definition: each distinct vertex of a polygon, and its term.
+fn polygon_terms(positions: &[[f64; 3]], corners: &[u32], weight: Weight) -> impl Iterator<Item = (usize, DVec3)> {
+    let mut ring: Vec<_> = corners.iter().map(|&vertex| vertex as usize).collect();
+    ring.dedup();
+    ring.truncate(ring.len() - usize::from(ring.first() == ring.last() && !ring.is_empty()));
+    let points: Vec<_> = ring.iter().map(|&vertex| DVec3::from(positions[vertex])).collect();
+    let fan: DVec3 = points.windows(2).map(|pair| (pair[0] - points[0]).cross(pair[1] - points[0])).sum();
+    let term = move |corner: usize| {
+        let [ahead, back] = [1, points.len() - 1].map(|step| points[(corner + step) % points.len()] - points[corner]);
+        let sine = ahead.cross(back).length().copysign(ahead.cross(back).dot(fan) + 0.0);
+        match weight {
+            Weight::Area => fan,
+            Weight::Equal => fan.normalize(),
+            Weight::Angle => fan.normalize() * sine.atan2(ahead.dot(back)).rem_euclid(std::f64::consts::TAU),
+        }
+    };
+    (0..ring.len()).map(move |corner| (ring[corner], term(corner))).filter(|(_, term)| term.is_finite())
+}
+
+/// Polygons that are concave, twisted or nearly spikes share a corner with a triangle, at any scale.
+fn the_angles_of_awkward_polygons_meet_the_definition() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut positions, mut polygons) = (Vec::new(), Vec::new());
+    for number in 0..20_000 {
+        let (first, count) = (positions.len() as u32, if number < 10_000 { 4 } else { random.u32(4..12) });
+        let mut points: Vec<_> = (0..count + 2).map(|_| Vec3::new(random.f32(), random.f32(), random.f32())).collect();
+        // The corner before lies almost on the line to the next: beyond the shared corner, or on that side of it.
+        let (along, off) = (2.0 * random.f32() - 1.0, 0.1f32.powi(random.i32(0..9)));
+        points[count as usize - 1] = points[0].lerp(points[1], along) + off * points[count as usize - 1];
+        let scale = 2f32.powi(random.i32(-40..40));
+        positions.extend(points.iter().map(|&point| (point * scale).to_array()));
+        polygons.push((first..first + count).collect::<Vec<_>>());
+        polygons.push(vec![first, first + count, first + count + 1]);
+    }
+    let doubles: Vec<_> = positions.iter().map(|point| point.map(f64::from)).collect();
+    let polygons: Vec<_> = polygons.iter().map(Vec::as_slice).collect();
+    let normals = polygon_normals(&positions, &polygons, Weight::Angle);
+    for pair in polygons.chunks(2) {
+        let shared = |polygon: &&[u32]| polygon_terms(&doubles, polygon, Weight::Angle).next().unwrap().1;
+        assert_near(normals[pair[0][0] as usize], pair.iter().map(shared).sum::<DVec3>().to_array());
+    }
+}
+
+/// Compares each weight, in `f32` and `f64`, with the sums of the polygons' fans. Returns their one report.
 #[track_caller]
 fn check_polygons(singles: &[[f32; 3]], faces: Faces<'_>, weld: Option<&Weld>) -> Report {
     let doubles: Vec<_> = singles.iter().map(|point| point.map(f64::from)).collect();
     let slot = |vertex: usize| weld.map_or(vertex, |weld| weld.groups()[vertex] as usize);
     let mut reports = Vec::new();
-    for weight in [Weight::Area, Weight::Equal] {
+    for weight in WEIGHTS {
         let mut sums = vec![DVec3::ZERO; doubles.len()];
         faces.for_each(|corners| {
-            let edge = |vertex: u32| DVec3::from(doubles[vertex as usize]) - DVec3::from(doubles[corners[0] as usize]);
-            let fan: DVec3 = corners.windows(2).map(|pair| edge(pair[0]).cross(edge(pair[1]))).sum();
-            let term = if weight == Weight::Area { fan } else { fan.normalize() };
-            let mut distinct = corners.to_vec();
-            distinct.sort_unstable();
-            distinct.dedup();
-            distinct.iter().filter(|_| term.is_finite()).for_each(|&vertex| sums[slot(vertex as usize)] += term);
+            polygon_terms(&doubles, corners, weight).for_each(|(vertex, term)| sums[slot(vertex)] += term);
         });
         for positions in [Positions::new(singles), Positions::new(&doubles)] {
             let geometry = weld.into_iter().fold(Geometry::from_views(positions, faces), Geometry::welded);

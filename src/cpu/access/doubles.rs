@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, f64x2, f64x4, prelude::*};
 use glam::{DVec3, Vec4};
 
 use super::{
-    Access, Edges, WIDE_NOISE,
+    Access, WIDE_NOISE,
     records::{Corners, Records},
 };
 use crate::{
@@ -104,13 +104,17 @@ impl Access for Doubles<'_> {
     }
 
     #[inline(always)]
-    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
-        let [low, high] = self.halves(simd, triangles);
-        Edges {
-            ab: narrow(low.edge(0, 1), high.edge(0, 1)),
-            ac: narrow(low.edge(0, 2), high.edge(0, 2)),
-            bc: narrow(low.edge(1, 2), high.edge(1, 2)),
+    fn between<S: Simd, const N: usize, const M: usize>(
+        self,
+        simd: S,
+        faces: &Eight<[u32; N]>,
+        pairs: [[usize; 2]; M],
+    ) -> [Lanes<S>; M] {
+        let ([low, high], mut edges) = (self.halves(simd, faces), [Lanes::zero(simd); M]);
+        for (edge, [from, to]) in edges.iter_mut().zip(pairs) {
+            *edge = narrow(low.edge(from, to), high.edge(from, to));
         }
+        edges
     }
 
     #[inline(always)]

@@ -62,7 +62,19 @@ pub trait Access: Copy + Sync {
     /// The fourth component is meaningless.
     fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S>;
 
-    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S>;
+    /// In each face, the edge from the first corner of each pair to the second.
+    fn between<S: Simd, const N: usize, const M: usize>(
+        self,
+        simd: S,
+        faces: &Eight<[u32; N]>,
+        pairs: [[usize; 2]; M],
+    ) -> [Lanes<S>; M];
+
+    #[inline(always)]
+    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
+        let [ab, ac, bc] = self.between(simd, triangles, [[0, 1], [0, 2], [1, 2]]);
+        Edges { ab, ac, bc }
+    }
 
     /// Each triangle's cross product, and a bound of at least about its length. Its error is under 2^-22 of that.
     #[inline(always)]

@@ -4,7 +4,7 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::{f32x4, f32x8, f64x4, prelude::*};
 use glam::{Vec3, Vec4};
 
-use super::{Access, Edges, product_of_roots, records::Records, shorter};
+use super::{Access, product_of_roots, records::Records, shorter};
 use crate::{
     Positions, Vectors,
     cpu::lanes::{Eight, LANES, Lanes, each_lane},
@@ -46,7 +46,7 @@ impl<'a> Singles<'a> {
 
 #[inline(always)]
 fn split_corners<'a, S: Simd, const N: usize>(simd: S, record: impl Fn(usize, usize) -> &'a [u8; 16]) -> [Lanes<S>; N] {
-    let mut corners = [Lanes::split(simd, [Vec4::ZERO; LANES]).0; N];
+    let mut corners = [Lanes::zero(simd); N];
     for (corner, lanes) in corners.iter_mut().enumerate() {
         *lanes = Lanes::split(simd, each_lane!(lane => cast(*record(lane, corner)))).0;
     }
@@ -83,9 +83,17 @@ impl Access for Singles<'_> {
     }
 
     #[inline(always)]
-    fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
-        let [a, b, c] = self.corners(simd, triangles);
-        Edges { ab: b - a, ac: c - a, bc: c - b }
+    fn between<S: Simd, const N: usize, const M: usize>(
+        self,
+        simd: S,
+        faces: &Eight<[u32; N]>,
+        pairs: [[usize; 2]; M],
+    ) -> [Lanes<S>; M] {
+        let (corners, mut edges) = (self.corners(simd, faces), [Lanes::zero(simd); M]);
+        for (edge, [from, to]) in edges.iter_mut().zip(pairs) {
+            *edge = corners[to] - corners[from];
+        }
+        edges
     }
 
     /// Each half is the diagonal crossed with either of its other edges, so one product serves both.
