@@ -8,12 +8,15 @@ use std::ops::Range;
 use crate::{
     Faces, Output, Report, Result,
     cpu::{ahead::is_scattered, hubs::Hubs, lanes::with_simd},
-    geometry::{BLOCK, Block, PIECE_BLOCKS},
+    geometry::{BLOCK, Block},
     parallel,
     recycle::{Recycled, recycled},
 };
 
-/// Summing is so quick that up to this many blocks, waking other threads costs more than they save.
+/// Up to this many blocks, waking other threads costs more than they save in sorting corners by vertex.
+const SORTED_ALONE: usize = 16;
+
+/// Summing is so quick that the same holds up to this many.
 const SUMMED_ALONE: usize = (1 << 17) / BLOCK;
 
 /// Finding a span is quicker still, so a piece of that work is longer.
@@ -92,7 +95,7 @@ impl Schedule {
     /// How many of `vertex_count` vertices each run should own: the fewest, down to the cache's size,
     /// with which not many blocks are visited twice.
     pub fn run_len(&self, vertex_count: usize) -> usize {
-        if self.spans.len() <= PIECE_BLOCKS {
+        if self.spans.len() <= SORTED_ALONE {
             return vertex_count.max(1);
         }
         let len_of = |runs: usize| vertex_count.div_ceil(runs).max(1);
