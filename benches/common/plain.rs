@@ -19,10 +19,16 @@ pub fn normals(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
     }
 }
 
+/// Not `array::map`, which can stay a call, and then flatters us.
+#[inline(always)]
+fn corners<P>(&[a, b, c]: &[u32; 3], point: impl Fn(usize) -> P) -> [P; 3] {
+    [point(a as usize), point(b as usize), point(c as usize)]
+}
+
 fn sum<P>(mesh: &Mesh, point: impl Fn(usize) -> P, terms: impl Fn([P; 3]) -> [Vec3; 3]) -> Vec<Vec3> {
     let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in mesh.triangles() {
-        let terms = terms(triangle.map(|vertex| point(vertex as usize)));
+        let terms = terms(corners(triangle, &point));
         triangle.iter().zip(terms).for_each(|(&vertex, term)| normals[vertex as usize] += term);
     }
     normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
@@ -56,7 +62,7 @@ pub fn of_polygons<const BY_ANGLE: bool>(positions: &[[f32; 3]], indices: &[u32]
 pub fn welded(mesh: &Mesh, weld: &Weld) -> Vec<Vec3> {
     let (mut sums, groups) = (vec![Vec3::ZERO; weld.group_count()], weld.groups());
     for triangle in mesh.triangles() {
-        let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
+        let [a, b, c] = corners(triangle, |vertex| Vec3::from(mesh.positions[vertex]));
         triangle.iter().for_each(|&vertex| sums[groups[vertex as usize] as usize] += (b - a).cross(c - a));
     }
     share_out(sums, weld)
@@ -77,7 +83,7 @@ fn share_out(mut sums: Vec<Vec3>, weld: &Weld) -> Vec<Vec3> {
 pub fn in_place(vertices: &mut [(Vec3, Vec3, [f32; 2])], mesh: &Mesh) {
     vertices.iter_mut().for_each(|vertex| vertex.1 = Vec3::ZERO);
     for triangle in mesh.triangles() {
-        let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize].0);
+        let [a, b, c] = corners(triangle, |vertex| vertices[vertex].0);
         triangle.iter().for_each(|&vertex| vertices[vertex as usize].1 += (b - a).cross(c - a));
     }
     vertices.iter_mut().for_each(|vertex| vertex.1 = vertex.1.normalize_or_zero());

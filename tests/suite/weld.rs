@@ -23,7 +23,13 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     ]);
     tests.extend(crate::trials(
         false,
-        crate::named![groups_are_chains_of_short_steps, crowds_and_far_places, welded_polygons, misuse],
+        crate::named![
+            groups_are_chains_of_short_steps,
+            crowds_and_far_places,
+            soups_with_a_corner_out_of_turn,
+            welded_polygons,
+            misuse
+        ],
     ));
     tests.extend(crate::trials(true, crate::named![groups_built_on_the_gpu, partial_updates_reach_every_copy]));
     tests
@@ -97,6 +103,20 @@ fn faces_keep_their_own_positions(path: Path) {
     // All three corners of many large faces in one group.
     let stack = Mesh::new(&[[0.0; 3], [1.9999, 0.0, 0.0], [0.0, 1.0, 0.0]], &[0, 1, 2].repeat(1000));
     assert_eq!(welded(path, &stack, &Weld::by_key(&[7; 3]).unwrap(), &Options::default()), [[0.0, 0.0, 1.0]; 3]);
+}
+
+fn soups_with_a_corner_out_of_turn() {
+    let options = Options::default();
+    for side in [20, 260] {
+        let mut soup = Mesh::grid(side, side).soup();
+        let weld = exact(&soup);
+        let run = |geometry: Geometry<'_>| cpu::normals(&geometry.welded(&weld), &options);
+        assert_eq!(run(Geometry::unindexed(&soup.positions)), run(soup.geometry()));
+        soup.indices.swap(1000, 1100);
+        check(&soup, &options, &run(soup.geometry()).unwrap());
+        soup.indices.iter_mut().for_each(|index| *index += 1);
+        assert_refused(run(soup.geometry()), &format!("index {}", soup.positions.len()));
+    }
 }
 
 fn groups_are_chains_of_short_steps() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::pod_read_unaligned;
 
 use super::{Faces, Kind, group};
-use crate::recycle::recycled;
+use crate::{cpu::lanes::with_simd, recycle::recycled};
 
 /// Faces are read, scheduled and skipped in blocks of this many.
 pub(crate) const BLOCK: usize = 256;
@@ -66,8 +66,11 @@ impl<'a> Faces<'a> {
     /// The same faces. A few triangles are decoded into `room` now, instead of at each pass.
     #[inline]
     pub(crate) fn decoded(self, room: &'a mut Vec<u32>) -> Self {
-        if self.count > MOST_DECODED || self.are_polygons() || self.in_place(0..self.count).is_some() {
+        if self.count > MOST_DECODED || self.are_polygons() {
             return self;
+        }
+        if let Some(triangles) = self.in_place(0..self.count) {
+            return Self::triangles(triangles.as_flattened());
         }
         self.decode_all(room);
         Self::triangles(room)
@@ -80,10 +83,20 @@ impl<'a> Faces<'a> {
 
     #[inline(always)]
     fn in_place(&self, faces: Range<usize>) -> Option<&'a [[u32; 3]]> {
-        let (Kind::Triangles { bytes, stride: 12, is_u16: false }, true) = (self.kind, self.is_direct()) else {
-            return None;
+        let stored = match self.kind {
+            Kind::Triangles { bytes, stride: 12, is_u16: false } if self.base_vertex == 0 => {
+                bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end]).ok()?
+            }
+            Kind::Unindexed if self.base_vertex == 0 => return self.groups?.as_chunks().0.get(faces),
+            _ => return None,
         };
-        bytemuck::try_cast_slice(&bytes[12 * faces.start..12 * faces.end]).ok()
+        let Some(groups) = self.groups else { return Some(stored) };
+        // The vertices of a soup count up, so their groups already lie in order.
+        let (corners, first) = (stored.as_flattened(), stored.first()?[0]);
+        let groups = groups.get(first as usize..)?.get(..corners.len())?;
+        let counts_up = corners[corners.len() - 1].wrapping_sub(first) as usize == corners.len() - 1
+            && with_simd!(_ => corners.iter().zip(&corners[1..]).fold(true, |all, (a, b)| all & (a.wrapping_add(1) == *b)));
+        counts_up.then_some(groups.as_chunks().0)
     }
 
     /// The polygons of a block: where they lie if they can be, else decoded into `room`.
