@@ -19,6 +19,7 @@ mod marks;
 mod mikktspace;
 mod normal;
 mod outline;
+mod partial;
 mod planned;
 mod polygons;
 mod quantity;

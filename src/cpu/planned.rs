@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{gather::Gather, normal, quantity::Made, scatter::Scatter, tangent::Inputs, welded};
+use super::{gather::Gather, normal, partial, quantity::Made, scatter::Scatter, tangent::Inputs, welded};
 use crate::{
     Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors,
-    recycle::recycled, topology::plan::Ordered,
+    recycle::recycled,
 };
 
 /// Vertices whose rings are summed and finished together, while their sums are in the nearest cache.
@@ -62,21 +62,18 @@ impl Plan {
         options.check()?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         output.check_for_normals(output.len().min(self.vertex_count))?;
-        if let Some(ordered @ Ordered { weld: Some(weld), .. }) = &self.ordered {
+        if let Some(ordered) = &self.ordered {
             let geometry =
                 Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(output.len());
-            if wanted == self.meshes {
-                let groups = geometry.faces.through(&weld.groups);
+            let geometry = ordered.weld.iter().fold(geometry, Geometry::welded);
+            if wanted != self.meshes {
+                let mut ranges = recycled!(Range<u32>);
+                ranges.extend(self.covered(wanted, 0..output.len() as u32));
+                return Ok(partial::update(&geometry, ordered, &ranges, output, options));
+            }
+            if let Some((weld, groups)) = ordered.weld.as_ref().zip(ordered.groups()) {
                 return Ok(welded::scheduled(&geometry, weld, &groups, &ordered.schedule, output, options));
             }
-            return Ok(welded::update(
-                &geometry,
-                weld,
-                ordered,
-                overlaps(wanted, 0..output.len() as u32),
-                output,
-                options,
-            ));
         }
         let report = self.for_pieces(positions, wanted, &mut output, &|piece| match piece {
             Piece::Faces(scatter) => normal::generate(&positions, scatter, options),
@@ -135,7 +132,7 @@ impl Plan {
                 let output = output.part(vertices.start as usize - first..vertices.end as usize - first);
                 report = report + work(&piece).store(output);
             };
-            for range in overlaps(wanted, run.clone()).flat_map(|range| overlaps(&self.meshes, range)) {
+            for range in self.covered(wanted, run.clone()) {
                 let Some(ordered) = &self.ordered else {
                     for start in range.clone().step_by(PIECE_VERTICES) {
                         let vertices = start..range.end.min(start.saturating_add(PIECE_VERTICES as u32));
@@ -151,10 +148,15 @@ impl Plan {
             report
         })
     }
+
+    /// The parts of the `wanted` ranges that lie in `window` and in one of the plan's meshes.
+    fn covered(&self, wanted: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        overlaps(wanted, window).flat_map(|range| overlaps(&self.meshes, range))
+    }
 }
 
 /// The parts of sorted `ranges` that lie in `window`.
-fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> + Clone {
+pub(super) fn overlaps(ranges: &[Range<u32>], window: Range<u32>) -> impl Iterator<Item = Range<u32>> {
     let ranges = ranges[ranges.partition_point(|range| range.end <= window.start)..].iter();
     ranges
         .take_while(move |range| range.start < window.end)

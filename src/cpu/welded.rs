@@ -1,17 +1,12 @@
 //! Makes one normal for each weld group, and hands it to the group's vertices.
 
-use std::ops::Range;
-
 use glam::{Vec3, Vec4};
 
 use super::{normals_of_run, quantity::Made};
 use crate::{
     Faces, Geometry, Options, Output, Report, Result, Weld,
     recycle::recycled,
-    topology::{
-        plan::{BLOCK_VERTICES, Ordered},
-        schedule::{Run, Schedule},
-    },
+    topology::schedule::{Run, Schedule},
 };
 
 /// The fallback of a group, so that each of its vertices can be counted.
@@ -49,45 +44,6 @@ pub(super) fn scheduled(
         Made { vectors, report }
     };
     share_out(weld, &mut vectors, report, output, options)
-}
-
-/// Writes only the `wanted` vertices, and sums only the blocks of groups that they are in.
-pub(super) fn update(
-    geometry: &Geometry<'_>,
-    weld: &Weld,
-    ordered: &Ordered,
-    wanted: impl Iterator<Item = Range<u32>> + Clone,
-    mut output: Output<'_>,
-    options: &Options,
-) -> Report {
-    let wanted = wanted.map(|range| range.start as usize..range.end as usize);
-    let (mut blocks, mut face_blocks, mut shared) = (recycled!(usize), recycled!(u32), recycled!(Vec4));
-    blocks.extend(wanted.clone().flat_map(|range| &weld.groups[range]).map(|&group| group as usize / BLOCK_VERTICES));
-    // Neighbours mostly share a block, so this leaves little to sort.
-    blocks.dedup();
-    blocks.sort_unstable();
-    blocks.dedup();
-    let (groups, mut report) = (geometry.faces.through(&weld.groups), Report::default());
-    for blocks in blocks.chunk_by(|a, b| a + 1 == *b) {
-        let places = blocks[0] * BLOCK_VERTICES..weld.group_count.min((blocks[0] + blocks.len()) * BLOCK_VERTICES);
-        let made = normals_of_run(
-            geometry,
-            Some(&groups),
-            ordered.run(places, &mut face_blocks),
-            &options.fallback(NO_NORMAL),
-        );
-        shared.extend_from_slice(&made.vectors);
-        report.non_finite_faces += made.report.non_finite_faces;
-    }
-    for range in wanted {
-        output.part(range.clone()).store(weld.groups[range].iter().map(|&group| {
-            let block = blocks.partition_point(|&block| block < group as usize / BLOCK_VERTICES);
-            let normal = shared[block * BLOCK_VERTICES + group as usize % BLOCK_VERTICES];
-            report.fallbacks += u64::from(normal.is_nan());
-            if normal.is_nan() { Vec3::from(options.fallback).extend(0.0) } else { normal }
-        }));
-    }
-    report
 }
 
 /// `report` is that of the groups, and the result that of the vertices.

@@ -16,7 +16,12 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![a_partial_update_has_the_bits_of_a_full_one, a_batch_leaves_its_gaps, neighbours_near_and_far];
     let anywhere = crate::trials(
         false,
-        crate::named![the_wrong_mesh_is_refused, a_plan_does_not_depend_on_the_threads, the_two_cpu_paths_differ],
+        crate::named![
+            the_wrong_mesh_is_refused,
+            a_plan_does_not_depend_on_the_threads,
+            the_two_cpu_paths_differ,
+            an_update_reports_only_what_it_writes
+        ],
     );
     on_paths(&[Path::CpuPlan, Path::GpuPlan], on_both).into_iter().chain(anywhere).collect()
 }
@@ -103,6 +108,25 @@ fn a_batch_leaves_its_gaps(path: Path) {
     }
     let plan = Plan::batch(parts.into_iter().rev()).unwrap();
     path.assert_alike(&run(path, &plan, &positions, None, &Options::default()), &expected);
+
+    for step in [1, 40, 5000] {
+        let dirty = plan.affected_by((0..positions.len() as u32).step_by(step)).unwrap();
+        let mut part = vec![UNTOUCHED; positions.len()];
+        dirty.ranges().flatten().for_each(|vertex| part[vertex as usize] = expected[vertex as usize]);
+        path.assert_alike(&run(path, &plan, &positions, Some(&dirty), &Options::default()), &part);
+    }
+}
+
+/// In a small shuffled mesh the dirty blocks share most of their faces, and the CPU sums it all.
+fn an_update_reports_only_what_it_writes() {
+    let mut mesh = Mesh::grid(40, 40).with_shuffled_triangles(1);
+    // Vertices with no face, in blocks of their own and among the dirty ones.
+    mesh.positions.extend([[0.0; 3]; 500]);
+    let plan = Plan::new(mesh.geometry().faces(), mesh.positions.len()).unwrap();
+    let (dirty, mut normals) = (plan.affected_by([0, 800, 1599]).unwrap(), vec![UNTOUCHED; mesh.positions.len()]);
+    let report = plan.update(Positions::new(&mesh.positions), &dirty, &mut normals, &Options::default()).unwrap();
+    assert_eq!(report.fallbacks, 13 * 128 - 1600);
+    assert_eq!(normals.iter().filter(|&&normal| normal != UNTOUCHED).count(), dirty.ranges().flatten().count());
 }
 
 fn neighbours_near_and_far(path: Path) {

@@ -130,7 +130,7 @@ impl Plan {
     }
 
     /// The memory that the plan takes on a GPU. Here, that of a small mesh, or of one with
-    /// many seams, also holds a copy of the indices.
+    /// many seams, also holds a copy of the indices, and one more if it is welded.
     pub fn size_in_bytes(&self) -> usize {
         4 * (self.heads.len() + self.tail_starts.len() + self.tails.len() + 3 * self.lists.len() + self.hubs.len())
     }

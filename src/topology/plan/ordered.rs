@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::BLOCK_VERTICES;
 use crate::{
     Faces, Result, Weld,
-    geometry::PIECE_BLOCKS,
+    geometry::{BLOCK, PIECE_BLOCKS},
+    recycle::recycled,
     topology::{
         adjacency::Groups,
         schedule::{Run, Schedule},
@@ -22,6 +23,8 @@ const MOST_VISITS: usize = 24;
 pub(crate) struct Ordered {
     pub indices: Vec<u32>,
     pub weld: Option<Weld>,
+    /// The indices' weld groups, if there are any.
+    groups: Vec<u32>,
     /// This and `touching` are of weld groups, if there are any.
     pub schedule: Schedule,
     /// For each block of vertices, the blocks of faces that touch it.
@@ -60,7 +63,19 @@ impl Ordered {
         });
         // A copy, since the original is in the thread's scratch memory.
         let schedule = if weld.is_some() { Schedule::new(&slots, slot_count)?.clone() } else { schedule.clone() };
-        Ok(Some(Self { indices: faces.to_indices(), weld: weld.cloned(), schedule, touching }))
+        let groups = weld.map_or(Vec::new(), |_| slots.to_indices());
+        Ok(Some(Self { indices: faces.to_indices(), weld: weld.cloned(), groups, schedule, touching }))
+    }
+
+    /// The faces with the weld group of each vertex.
+    pub fn groups(&self) -> Option<Faces<'_>> {
+        self.weld.as_ref().map(|_| Faces::triangles(&self.groups))
+    }
+
+    /// Whether these runs share so many blocks of faces that one run of all the vertices would visit fewer.
+    pub fn is_whole_quicker(&self, mut runs: impl Iterator<Item = Range<usize>>) -> bool {
+        let (mut blocks, whole) = (recycled!(u32), self.indices.len().div_ceil(3 * BLOCK));
+        runs.try_fold(whole, |left, run| left.checked_sub(self.run(run, &mut blocks).blocks().count())).is_none()
     }
 
     /// The run of some vertices, which visits only the blocks of faces that may touch them.
