@@ -11,13 +11,14 @@ mod plain;
 
 use std::{hint::black_box, time::Instant};
 
+use glam::Vec3;
 use meshes::Mesh;
-use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan, UvOrigin, Weight, Weld, cpu};
+use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan, Report, UvOrigin, Weight, Weld, cpu};
 
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
-const COLUMNS: [&str; 16] = [
+const COLUMNS: [&str; 18] = [
     "normals",
     "angle",
     "equal",
@@ -30,6 +31,8 @@ const COLUMNS: [&str; 16] = [
     "outline",
     "Mesh",
     "plan",
+    "brush",
+    "seam brush",
     "weld",
     "crease",
     "tangents",
@@ -50,6 +53,20 @@ fn ratio<A, B>(mut peer: impl FnMut() -> A, mut ours: impl FnMut() -> B) -> f64 
     }
     ratios.sort_by(f64::total_cmp);
     ratios[ratios.len() / 2]
+}
+
+/// Finds and redoes what a ball of one vertex in twenty affects.
+fn brush(mesh: &Mesh, plan: Plan) -> impl FnMut() -> wgpu_normals::Result<Report> {
+    let (mut normals, count) = (mesh.positions.clone(), mesh.positions.len());
+    let (mut moved, point): (Vec<_>, _) =
+        ((0..count as u32).collect(), |vertex: usize| Vec3::from(mesh.positions[vertex]));
+    moved.select_nth_unstable_by_key(count / 20, |&vertex| point(vertex as usize).distance(point(count / 3)).to_bits());
+    moved.truncate(count / 20);
+    moved.sort_unstable();
+    move || {
+        let dirty = plan.affected_by(moved.iter().copied())?;
+        plan.update(mesh.geometry().positions(), &dirty, &mut normals, &Options::default())
+    }
 }
 
 fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
@@ -115,6 +132,11 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
             let (plan, mut normals) = (Plan::new(geometry.faces(), count).ok()?, mesh.positions.clone());
             ratio(plain, || plan.normals_into(positions, &mut normals, &options))
         }
+        "brush" => ratio(plain, brush(mesh, Plan::new(geometry.faces(), count).ok()?)),
+        "seam brush" => {
+            let weld = Weld::exact(positions).ok()?;
+            ratio(|| plain::welded(mesh, &weld), brush(mesh, Plan::welded(geometry.faces(), &weld).ok()?))
+        }
         "new plan" => ratio(plain, || Plan::new(geometry.faces(), count)),
         _ if mesh.triangles().len() > MOST_FOR_MESHOPT => return None,
         "weld" => ratio(|| meshopt::generate_position_remap(&adapter), || Weld::exact(positions)),
@@ -176,7 +198,7 @@ fn main() {
     }
     for side in [8, 33, 129, 1025, 4097].into_iter().filter(|_| matches("heights", &rows)) {
         let heights: Vec<_> = Mesh::grid(side, side).positions.iter().map(|position| position[1]).collect();
-        let (mut theirs, mut ours) = (vec![glam::Vec3::ZERO; heights.len()], vec![[0.0; 3]; heights.len()]);
+        let (mut theirs, mut ours) = (vec![Vec3::ZERO; heights.len()], vec![[0.0; 3]; heights.len()]);
         let ratio = ratio(
             || plain::of_heights(&heights, side as usize, black_box(&mut theirs)),
             || cpu::heightfield_into(&Heightfield::new(side, side), &heights, &mut ours, &Options::default()),

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{gather::Gather, normal, partial, quantity::Made, scatter::Scatter, tangent::Inputs, welded};
 use crate::{
-    Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors,
-    recycle::recycled,
+    Dirty, Error, Faces, Geometry, Options, Output, Plan, Positions, Report, Result, UvOrigin, Vectors, Weight,
+    geometry::BLOCK, recycle::recycled, topology::plan::Ordered,
 };
 
 /// Vertices whose rings are summed and finished together, while their sums are in the nearest cache.
@@ -62,11 +62,14 @@ impl Plan {
         options.check()?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         output.check_for_normals(output.len().min(self.vertex_count))?;
-        if let Some(ordered) = &self.ordered {
+        let ordered =
+            self.ordered.as_ref().filter(|ordered| !ordered.is_large_and_dense || options.weight != Weight::Area);
+        if let Some(ordered) = ordered {
             let geometry =
                 Geometry::from_views(positions, Faces::triangles(&ordered.indices)).write_first(output.len());
             let geometry = ordered.weld.iter().fold(geometry, Geometry::welded);
-            if wanted != self.meshes {
+            // Small meshes share their blocks of faces, as the parts of an update do.
+            if wanted != self.meshes || (wanted.len() > 1 && self.triangle_count < 2 * BLOCK * wanted.len()) {
                 let mut ranges = recycled!(Range<u32>);
                 ranges.extend(self.covered(wanted, 0..output.len() as u32));
                 return Ok(partial::update(&geometry, ordered, &ranges, output, options));
@@ -75,7 +78,7 @@ impl Plan {
                 return Ok(welded::scheduled(&geometry, weld, &groups, &ordered.schedule, output, options));
             }
         }
-        let report = self.for_pieces(positions, wanted, &mut output, &|piece| match piece {
+        let report = self.for_pieces(ordered, positions, wanted, &mut output, &|piece| match piece {
             Piece::Faces(scatter) => normal::generate(&positions, scatter, options),
             Piece::Rings(gather) => normal::generate(&positions, gather, options),
         });
@@ -106,7 +109,7 @@ impl Plan {
         Self::check_for_tangents(self.is_welded())?;
         Error::check_length("vertices for the plan", self.vertex_count, positions.len())?;
         inputs.check_with(&output, output.len().min(self.vertex_count))?;
-        Ok(self.for_pieces(positions, &self.meshes, &mut output, &|piece| match piece {
+        Ok(self.for_pieces(self.ordered.as_ref(), positions, &self.meshes, &mut output, &|piece| match piece {
             Piece::Faces(scatter) => inputs.generate(scatter),
             Piece::Rings(gather) => inputs.generate(gather),
         }))
@@ -115,13 +118,14 @@ impl Plan {
     /// Calls `work` for each piece of the `wanted` ranges that the plan and the output cover.
     fn for_pieces(
         &self,
+        ordered: Option<&Ordered>,
         positions: Positions<'_>,
         wanted: &[Range<u32>],
         output: &mut Output<'_>,
         work: &(dyn Fn(&Piece<'_>) -> Made + Sync),
     ) -> Report {
         let written = output.len();
-        let run_len = match &self.ordered {
+        let run_len = match ordered {
             _ if wanted.iter().map(Range::len).sum::<usize>() <= RUN_VERTICES => written,
             Some(ordered) => ordered.schedule.summing_run_len(written),
             None => RUN_VERTICES,
@@ -133,7 +137,7 @@ impl Plan {
                 report = report + work(&piece).store(output);
             };
             for range in self.covered(wanted, run.clone()) {
-                let Some(ordered) = &self.ordered else {
+                let Some(ordered) = ordered else {
                     for start in range.clone().step_by(PIECE_VERTICES) {
                         let vertices = start..range.end.min(start.saturating_add(PIECE_VERTICES as u32));
                         sum(Piece::Rings(Gather { plan: self, vertices: vertices.clone() }), vertices);

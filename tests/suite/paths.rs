@@ -132,10 +132,10 @@ impl Path {
     }
 }
 
-/// Enough faces with no area that the CPU takes the mesh for a large one with few seams.
+/// Enough faces with no area, at vertices all over the mesh, that the CPU takes it for a shuffled one.
 pub fn padded_for_rings(indices: &[u32], vertex_count: usize) -> Vec<u32> {
-    let padding = if vertex_count == 0 { 0 } else { (1 << 15) + 2 * vertex_count };
-    [indices.as_chunks::<3>().0.as_flattened(), &vec![0; 3 * padding]].concat()
+    let vertices = (0..vertex_count as u32).step_by(64).cycle().take(40 * (vertex_count / 64).max(256));
+    indices.as_chunks().0.iter().copied().chain(vertices.map(|vertex| [vertex; 3])).flatten().collect()
 }
 
 pub fn bits(normals: &[[f32; 3]]) -> &[u32] {

@@ -1,6 +1,6 @@
 //! What plans add to the conformance suite: batches, partial updates and their size.
 
-use wgpu_normals::{Dirty, Faces, Options, Plan, Positions, gpu};
+use wgpu_normals::{Dirty, Faces, Options, Plan, Positions, Weight, gpu};
 
 use crate::{
     device::REAL,
@@ -79,17 +79,25 @@ fn a_partial_update_has_the_bits_of_a_full_one(path: Path) {
     }
     let with_the_hub: Vec<_> = (0..40_501).step_by(150).chain([40_000]).collect();
     check_update(path, &plan, false, &mesh, &with_the_hub, &Options::default());
-    // The CPU scatters a mesh with many seams, and gathers one with few.
+    // The CPU scatters a mesh with many seams, gathers a shuffled one, and does both with the other.
     mesh.append(&Mesh::new(&[[-5.0; 3]; 3], &[0, 1, 2]));
-    for mesh in [mesh.with_seams(100), mesh.with_seams(30_000)] {
+    for mesh in [mesh.with_seams(100), mesh.with_seams(30_000), mesh.with_seams(30_000).with_shuffled_triangles(1)] {
         let faces = mesh.geometry().faces();
         for is_welded in [false, true] {
             let plan =
                 if is_welded { Plan::welded(faces, &exact(&mesh)) } else { Plan::new(faces, mesh.positions.len()) }
                     .unwrap();
-            for step in [150, 7001] {
+            for (step, weight) in [150, 7001].into_iter().flat_map(|step| [(step, Weight::Area), (step, Weight::Angle)])
+            {
                 let moved: Vec<_> = (0..mesh.positions.len() as u32).rev().step_by(step).chain([40_000]).collect();
-                check_update(path, &plan, is_welded, &mesh, &moved, &Options::default().fallback([0.0, 2.0, 0.0]));
+                check_update(
+                    path,
+                    &plan,
+                    is_welded,
+                    &mesh,
+                    &moved,
+                    &Options::default().weight(weight).fallback([0.0, 2.0, 0.0]),
+                );
             }
         }
     }

@@ -162,7 +162,8 @@ impl<'a> Faces<'a> {
     #[inline(always)]
     fn resolve(&self, indices: &mut [u32]) {
         if self.base_vertex != 0 {
-            indices.iter_mut().for_each(|index| *index = self.rebased(*index));
+            let faces = *self;
+            with_simd!(_ => indices.iter_mut().for_each(|index| *index = faces.rebased(*index)));
         }
         if let Some(groups) = self.groups {
             indices.iter_mut().for_each(|index| *index = group(groups, *index));

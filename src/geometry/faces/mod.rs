@@ -176,8 +176,11 @@ impl<'a> Faces<'a> {
     }
 
     /// No mesh has vertex `u32::MAX`, so an index that overflows stays out of range.
+    #[inline(always)]
     fn rebased(&self, index: u32) -> u32 {
-        index.checked_add_signed(self.base_vertex).unwrap_or(u32::MAX)
+        // Unlike `checked_add_signed`, this becomes SIMD.
+        let vertex = index.wrapping_add_signed(self.base_vertex);
+        if (vertex < index) == (self.base_vertex < 0) { vertex } else { u32::MAX }
     }
 
     /// The error for the first index that names none of `vertex_count` vertices.

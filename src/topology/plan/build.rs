@@ -70,7 +70,7 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
     plan.hubs.sort_unstable();
     let mut covered = 0;
     for mesh in meshes {
-        (std::mem::replace(&mut covered, mesh.end)..mesh.start).for_each(|vertex| plan.mark(vertex, [0, GAP, 0]));
+        (std::mem::replace(&mut covered, mesh.end)..mesh.start).for_each(|vertex| plan.mark(vertex, [vertex, GAP, 0]));
     }
     Error::check_limit("words in a plan", plan.size_in_bytes() as u64 / 4, u32::MAX.into(), "32-bit offsets")?;
     Ok(plan)
@@ -82,7 +82,7 @@ impl Plan {
         self.hubs.extend((triangles.len() + followers.len() > LONGEST_LIST as usize).then_some(vertex));
         self.lists.extend(triangles);
         for &follower in followers {
-            self.mark(follower, [0, GAP, 0]);
+            self.mark(follower, [vertex, GAP, 0]);
             self.lists.push([follower; 3]);
             self.followers.push([follower, vertex]);
         }

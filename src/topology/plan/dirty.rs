@@ -1,4 +1,4 @@
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
 
 use super::{BLOCK_VERTICES, Plan};
 use crate::{Error, Result};
@@ -14,36 +14,58 @@ pub struct Dirty {
 
 impl Plan {
     /// What must be redone after the vertices in `moved` have moved. The time goes with their
-    /// number, not with the size of the mesh.
+    /// number, but for clearing up to two bits for each vertex of the mesh.
     ///
     /// # Errors
     /// If a vertex does not exist.
     pub fn affected_by(&self, moved: impl IntoIterator<Item = u32>) -> Result<Dirty> {
-        let mut blocks = Vec::new();
-        let mut mark = |vertex: u32| {
-            let block = vertex / BLOCK_VERTICES as u32;
-            // Neighbours mostly lie in the few blocks that were just marked.
-            if !blocks.iter().rev().take(8).any(|&marked| marked == block) {
-                blocks.push(block);
-            }
-        };
-        // Each large weld group is visited once, however many of its vertices moved or were reached.
-        let (mut centres, mut reached) = (BTreeSet::new(), BTreeSet::new());
+        let mut blocks = Set::new(self.vertex_count.div_ceil(BLOCK_VERTICES));
+        let mut mark = |vertex: u32| _ = blocks.insert(vertex / BLOCK_VERTICES as u32);
+        // Each weld group is visited once, however many of its vertices moved or were reached.
+        let [mut centres, mut reached] =
+            [(); 2].map(|()| Set::new(if self.is_welded() { self.vertex_count } else { 0 }));
         for vertex in moved {
             Error::check_exists("vertex", vertex as usize, self.vertex_count)?;
-            if self.is_welded() {
-                centres.insert(self.leader_of(vertex));
-            } else {
+            if !self.is_welded() {
                 self.for_each_corner(vertex, |triangle| triangle.into_iter().for_each(&mut mark));
+            } else if centres.insert(self.leader_of(vertex)) {
+                self.for_each_corner(self.leader_of(vertex), |triangle| {
+                    for corner in triangle {
+                        let leader = self.leader_of(corner);
+                        if reached.insert(leader) {
+                            mark(leader);
+                            self.followers_of(leader).for_each(&mut mark);
+                        }
+                    }
+                });
             }
         }
-        for centre in centres {
-            self.for_each_corner(centre, |triangle| reached.extend(triangle.map(|vertex| self.leader_of(vertex))));
+        Ok(Dirty { blocks: blocks.members().collect(), plan_counts: [self.vertex_count, self.triangle_count] })
+    }
+}
+
+/// Numbers below a limit, with a bit for each.
+struct Set(Vec<u64>);
+
+impl Set {
+    fn new(limit: usize) -> Self {
+        Self(vec![0; limit.div_ceil(64)])
+    }
+
+    /// Returns whether the number is new.
+    #[inline(always)]
+    fn insert(&mut self, number: u32) -> bool {
+        let (word, bit) = (&mut self.0[number as usize / 64], 1 << (number % 64));
+        let is_new = *word & bit == 0;
+        if is_new {
+            *word |= bit;
         }
-        reached.into_iter().flat_map(|leader| self.followers_of(leader).chain([leader])).for_each(mark);
-        blocks.sort_unstable();
-        blocks.dedup();
-        Ok(Dirty { blocks, plan_counts: [self.vertex_count, self.triangle_count] })
+        is_new
+    }
+
+    fn members(&self) -> impl Iterator<Item = u32> {
+        let words = (0..).step_by(64).zip(&self.0).filter(|(_, word)| **word != 0);
+        words.flat_map(|(first, word)| (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| first + bit))
     }
 }
 

@@ -8,6 +8,7 @@
 //!
 //! In a weld group, the least vertex **leads**: its list has all the group's corners, and then an
 //! entry for each **follower**, whose number is the head's fourth word. It writes their normals too.
+//! A follower's head has its leader in place of a start.
 
 mod build;
 mod dirty;
@@ -121,6 +122,8 @@ impl Plan {
         }
         ranges.sort_by_key(|range| range.start);
         Error::require(ranges.is_sorted_by(|a, b| a.end <= b.start), "the vertex ranges of a batch", "disjoint")?;
+        // Meshes that lie end to end are summed as one.
+        ranges.dedup_by(|next, last| (last.end == next.start).then(|| last.end = next.end).is_some());
         build::build(&Faces::triangles::<u32>(&indices), ranges, None)
     }
 
@@ -129,8 +132,8 @@ impl Plan {
         self.vertex_count
     }
 
-    /// The memory that the plan takes on a GPU. Here, that of a small mesh, or of one with
-    /// many seams, also holds a copy of the indices, and one more if it is welded.
+    /// The memory that the plan takes on a GPU. Here it also holds a copy of the indices, unless
+    /// they are shuffled, and one more if it is welded.
     pub fn size_in_bytes(&self) -> usize {
         4 * (self.heads.len() + self.tail_starts.len() + self.tails.len() + 3 * self.lists.len() + self.hubs.len())
     }
@@ -161,8 +164,11 @@ impl Plan {
     pub(crate) fn neighbours_in<'a>(&'a self, slice_tails: &'a [u32], vertex: u32) -> Neighbours<'a> {
         let head = self.head(vertex as usize);
         if head[0] == Self::list_marker(self.is_wide) {
-            let len = if head[2] == GAP { 0 } else { head[2] };
-            return Neighbours::List(&self.lists[head[1] as usize..][..len as usize]);
+            return Neighbours::List(if head[2] == GAP {
+                &[]
+            } else {
+                &self.lists[head[1] as usize..][..head[2] as usize]
+            });
         }
         let steps: &[i16] = bytemuck::cast_slice(head);
         let head = std::array::from_fn(|entry| {

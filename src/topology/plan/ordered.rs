@@ -1,7 +1,7 @@
-//! A plan's own triangles, for the meshes that the CPU scatters faster than it gathers.
+//! A plan's own triangles, which the CPU scatters.
 //!
-//! A ring visits each face three times. That pays on a large mesh with many faces at each vertex,
-//! and on a shuffled one, where scattering would miss the cache.
+//! A ring visits each face three times. That pays on a shuffled mesh, where scattering would miss the cache,
+//! and with the shortcut for area weights on a large mesh with many faces at each vertex.
 
 use std::ops::Range;
 
@@ -29,19 +29,18 @@ pub(crate) struct Ordered {
     pub schedule: Schedule,
     /// For each block of vertices, the blocks of faces that touch it.
     touching: Groups<u32>,
+    /// Whether rings still serve area weights better.
+    pub is_large_and_dense: bool,
 }
 
 impl Ordered {
-    /// `None` if rings serve better. `schedule` is that of the vertices.
+    /// `None` if the faces are shuffled. `schedule` is that of the vertices.
     pub(super) fn new(
         faces: &Faces<'_>,
         schedule: &Schedule,
         weld: Option<&Weld>,
         vertex_count: usize,
     ) -> Result<Option<Self>> {
-        if faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count {
-            return Ok(None);
-        }
         let (slots, slot_count) =
             weld.map_or((*faces, vertex_count), |weld| (faces.through(&weld.groups), weld.group_count));
         let mut last_visitors = vec![u32::MAX; slot_count.div_ceil(BLOCK_VERTICES)];
@@ -64,7 +63,15 @@ impl Ordered {
         // A copy, since the original is in the thread's scratch memory.
         let schedule = if weld.is_some() { Schedule::new(&slots, slot_count)?.clone() } else { schedule.clone() };
         let groups = weld.map_or(Vec::new(), |_| slots.to_indices());
-        Ok(Some(Self { indices: faces.to_indices(), weld: weld.cloned(), groups, schedule, touching }))
+        let is_large_and_dense = faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count;
+        Ok(Some(Self {
+            indices: faces.to_indices(),
+            weld: weld.cloned(),
+            groups,
+            schedule,
+            touching,
+            is_large_and_dense,
+        }))
     }
 
     /// The faces with the weld group of each vertex.

@@ -58,10 +58,15 @@ impl Plan {
         &rest[..rest.partition_point(|pair| pair[0] < vertices.end)]
     }
 
+    #[inline]
     pub(super) fn leader_of(&self, vertex: u32) -> u32 {
-        self.followers_in(vertex..vertex + 1).first().map_or(vertex, |pair| pair[1])
+        match *self.head(vertex as usize) {
+            [marker, leader, GAP, ..] if marker == Self::list_marker(self.is_wide) => leader,
+            _ => vertex,
+        }
     }
 
+    #[inline]
     pub(super) fn followers_of(&self, leader: u32) -> impl Iterator<Item = u32> {
         let head = self.head(leader as usize);
         let count = self.sharers(leader).saturating_sub(1);
@@ -69,6 +74,7 @@ impl Plan {
     }
 
     /// How many vertices get the sum that is made for this one.
+    #[inline]
     pub(crate) fn sharers(&self, vertex: u32) -> u32 {
         match *self.head(vertex as usize) {
             [marker, _, len, followers, ..] if marker == Self::list_marker(self.is_wide) => {
