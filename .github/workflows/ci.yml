@@ -16,5 +16,5 @@ jobs:
       CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile default && rustup default 1.100
       - run: .ci/run

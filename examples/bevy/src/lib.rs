@@ -19,7 +19,7 @@ use bevy::{
         renderer::{RenderContext, RenderGraph, RenderGraphSystems},
     },
 };
-use wgpu_normals::{Options, gpu29 as gpu};
+use wgpu_normals::{Options, gpu30 as gpu};
 
 /// Gives a triangle list with a normal attribute new normals in every frame.
 #[derive(Component, ExtractComponent, Clone)]
