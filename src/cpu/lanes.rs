@@ -189,7 +189,7 @@ impl<S: Simd> Sub for Lanes<S> {
 pub fn lanes_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
     let mut bits = !(mask.to_bitmask() as u8);
     std::iter::from_fn(move || {
-        let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        let number = bits.lowest_one()? as usize;
         bits &= bits - 1;
         Some(number)
     })

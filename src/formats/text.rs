@@ -1,6 +1,6 @@
 //! Lines, words and numbers of text formats. Text stays bytes, so comments may be in any encoding.
 
-use std::ops::Range;
+use std::{fmt::NumBuffer, ops::Range};
 
 /// Text is parsed and patched in parallel, in blocks of about this many bytes.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -118,9 +118,7 @@ pub fn whole(number: f64) -> Option<i64> {
 /// Writes the shortest digits that read back as `value`.
 #[inline]
 pub fn push_float(out: &mut Vec<u8>, value: impl zmij::Float) {
-    let mut buffer = zmij::Buffer::new();
-    let digits = buffer.format(value);
-    out.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+    out.extend_from_slice(zmij::Buffer::new().format(value).trim_suffix(".0").as_bytes());
 }
 
 /// Writes three numbers, each after a space.
@@ -133,15 +131,14 @@ pub fn push_vector(out: &mut Vec<u8>, vector: [impl zmij::Float; 3]) {
 }
 
 #[inline]
-pub fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+pub fn push_integer(out: &mut Vec<u8>, value: i64) {
+    out.extend_from_slice(value.format_into(&mut NumBuffer::new()).as_bytes());
 }
 
 /// Where `part`, a slice of `whole`, lies in it.
 #[inline]
 pub fn span(whole: &[u8], part: &[u8]) -> Range<usize> {
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
-    start..start + part.len()
+    whole.subslice_range(part).expect("the part was cut from the whole").into()
 }
 
 /// Copies bytes in order, but for the ranges that are replaced.

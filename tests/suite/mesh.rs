@@ -78,7 +78,7 @@ fn refused_edits_change_nothing() {
     assert!(missing.iter().all(|result| matches!(result, Err(Error::DoesNotExist { .. }))));
     let unequal = [mesh.set_normals(vec![UP; 3]), mesh.set_uvs(vec![], UvOrigin::TopLeft)];
     assert!(unequal.iter().all(|result| matches!(result, Err(Error::LengthMismatch { .. }))));
-    assert!(matches!(mesh.add_submesh(&[0, 1, 9]), Err(Error::IndexOutOfRange { .. })));
+    std::assert_matches!(mesh.add_submesh(&[0, 1, 9]), Err(Error::IndexOutOfRange { .. }));
     assert_eq!(format!("{mesh:?}"), before);
     assert!(Mesh::new(vec![UP], vec![0, 0, 1]).is_err());
 }

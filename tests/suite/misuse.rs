@@ -119,6 +119,6 @@ fn a_lost_device() {
     gpu.device().destroy();
     let mut output = [[7.0; 3]; 4];
     let result = gpu.normals_into_blocking(&Mesh::grid(2, 2).geometry(), &mut output, &Options::default());
-    assert!(matches!(result, Err(Error::DeviceLost(_))), "{result:?}");
+    std::assert_matches!(result, Err(Error::DeviceLost(_)));
     assert_eq!(output, [[7.0; 3]; 4]);
 }

@@ -75,7 +75,7 @@ fn spawn(
     commands.spawn((
         Camera3d::default(),
         Projection::from(projection),
-        Tonemapping::None,
+        Tonemapping::Linear,
         Transform::from_xyz(0.0, 4.0, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
     Ok(())

@@ -23,6 +23,7 @@ use wgpu_normals::{Options, gpu30 as gpu};
 
 /// Gives a triangle list with a normal attribute new normals in every frame.
 #[derive(Component, ExtractComponent, Clone)]
+#[extract_app(RenderApp)]
 pub struct GpuNormals(pub Handle<Mesh>);
 
 /// The render graph's system that makes the normals. Move vertices before it.

@@ -171,10 +171,8 @@ impl<'p, 'a> Patch<'p, 'a> {
             let out = splicer.replace(statement.rest.start + span.start + kept_len..statement.rest.start + span.end);
             out.push(b'/');
             out.extend(uv.is_empty().then_some(b'/'));
-            text::push_integer(
-                out,
-                1 + self.kept_number(*corner).unwrap_or_else(|| self.first_number + places[*corner]),
-            );
+            let number = self.kept_number(*corner).unwrap_or_else(|| self.first_number + places[*corner]);
+            text::push_integer(out, 1 + i64::from(number));
             *corner += 1;
         }
     }

@@ -51,7 +51,7 @@ impl<'p, 'a> Patch<'p, 'a> {
         let mut splicer = Splicer { bytes, copied: 0, out: &mut out };
         for (number, element) in header.elements.iter().enumerate() {
             if number == header.vertex_element && self.is_split() {
-                text::push_integer(splicer.replace(element.count_span.clone()), self.shaded.normals.len());
+                text::push_integer(splicer.replace(element.count_span.clone()), self.shaded.normals.len() as i64);
             }
             for property in &element.properties {
                 if let Some(types) = self.widened(property) {

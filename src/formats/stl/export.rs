@@ -80,7 +80,7 @@ impl Mesh {
             for vertex in self.triangles[triangle] {
                 for before in [" ", "//"] {
                     out.extend(before.bytes());
-                    text::push_integer(out, 1 + vertex);
+                    text::push_integer(out, 1 + i64::from(vertex));
                 }
             }
             out.push(b'\n');

@@ -62,7 +62,7 @@ impl Ordered {
         });
         // A copy, since the original is in the thread's scratch memory.
         let schedule = if weld.is_some() { Schedule::new(&slots, slot_count)?.clone() } else { schedule.clone() };
-        let groups = weld.map_or(Vec::new(), |_| slots.to_indices());
+        let groups = weld.map_or_default(|_| slots.to_indices());
         let is_large_and_dense = faces.block_count() > PIECE_BLOCKS && 2 * faces.len() >= 3 * vertex_count;
         Ok(Some(Self {
             indices: faces.to_indices(),

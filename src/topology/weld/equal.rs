@@ -19,8 +19,11 @@ pub fn number_equal_keys<const WORDS: usize>(
     count: usize,
     key: impl Fn(usize) -> Option<[u64; WORDS]> + Copy + Sync,
 ) -> Weld {
-    let mut cells: Vec<_> = vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect();
-    let table = Table { cells: &cells, item_bits: u32::MAX >> (count as u32 | 1).leading_zeros() };
+    let mut cells = vec![0; 2 * count + 1];
+    let table = Table {
+        cells: AtomicU32::from_mut_slice(&mut cells),
+        item_bits: u32::MAX >> (count as u32 | 1).leading_zeros(),
+    };
     let mut labels = vec![0; count];
     if count > MOST_ALONE {
         parallel::for_chunks(&mut labels, CHUNK, |chunk, labels| table.label_in_batches(chunk * CHUNK, labels, key));
@@ -28,10 +31,9 @@ pub fn number_equal_keys<const WORDS: usize>(
         table.label(&mut labels, key);
     }
     // Which item of a group won its cell is up to the race, and the groups' numbers are not.
-    cells.clear();
-    let mut numbers: Vec<u32> = cells.into_iter().map(AtomicU32::into_inner).collect();
-    numbers.resize(count, 0);
-    Weld::from_labels(labels, &mut numbers)
+    let numbers = &mut cells[..count];
+    numbers.fill(0);
+    Weld::from_labels(labels, numbers)
 }
 
 /// A cell holds an item's number plus one. The bits that this leaves free hold a part of its hash.
