@@ -63,8 +63,8 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         if WEIGHT == EQUAL {
             return [face.unit.join(face.bound); 4];
         }
-        let [ab, bc, cd, da] = self.0.between(simd, quads, [[0, 1], [1, 2], [2, 3], [3, 0]]);
-        [face.at_corner(da, ab), face.at_corner(ab, bc), face.at_corner(bc, cd), face.at_corner(cd, da)]
+        let [a, b, c, d] = self.0.corner_edges(simd, quads);
+        [face.at_corner(a), face.at_corner(b), face.at_corner(c), face.at_corner(d)]
     }
 
     #[inline(always)]
@@ -95,8 +95,7 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
 
     #[inline(always)]
     fn corner_terms<S: Simd>(self, simd: S, polygon: Vec4, corners: &Eight<[u32; 3]>) -> Eight<Vec4> {
-        let [behind, ahead] = self.0.between(simd, corners, [[2, 0], [0, 1]]);
-        Unit::of(Lanes::split(simd, [polygon; LANES])).at_corner(behind, ahead)
+        Unit::of(Lanes::split(simd, [polygon; LANES])).at_corner(self.0.edges(simd, corners))
     }
 
     /// A ring is too short for its bound to need growth.

@@ -6,11 +6,12 @@ use fearless_simd::{f32x8, prelude::*};
 use glam::Vec4;
 
 use super::{
+    access::Edges,
     lanes::{Eight, Lanes, angle},
     normal::LEAST_BOUND,
 };
 
-/// Rounding changes a product of two edges by less than this part of their lengths'.
+/// Rounding changes a cross product by well under this part of its bound.
 const NOISE: f32 = 1.0 / (1 << 20) as f32;
 
 /// Eight faces' normals. They and their bounds are zero where the cross product is.
@@ -33,17 +34,17 @@ impl<S: Simd> Unit<S> {
         Self { unit: cross * shrink * bound, bound, sine, shrink }
     }
 
-    /// Polygons' terms at the corner between two sides. The bound is NaN if the corner may turn either way.
+    /// Polygons' terms at the corner `a`, which follows `c`. The bound is NaN if the corner may turn either way.
     #[inline(always)]
-    pub fn at_corner(&self, behind: Lanes<S>, ahead: Lanes<S>) -> Eight<Vec4> {
-        let (cross, cosine) = (behind.cross(ahead) * self.shrink, -behind.dot(ahead) * self.shrink);
+    pub fn at_corner(&self, edges: Edges<S>) -> Eight<Vec4> {
+        let (cross, noise) = edges.cross();
+        let (cross, noise, cosine) = (cross * self.shrink, noise * self.shrink, edges.ab.dot(edges.ac) * self.shrink);
         let (sine, turn) = (cross.length(), cross.dot(self.unit));
         let lesser = angle(sine, cosine);
         let inside = turn.simd_lt(0.0).select(TAU - lesser, lesser);
-        let is_clear = turn.abs().simd_gt((cosine.abs() + sine * self.bound) * NOISE + LEAST_BOUND);
+        let is_clear = turn.abs().simd_gt((noise + sine * self.bound) * NOISE + LEAST_BOUND);
         let is_straight = (sine + LEAST_BOUND).simd_lt(cosine * -NOISE);
-        // A small angle is no more accurate than one of a radian.
-        let bound = self.bound * inside.max(1.0);
+        let bound = self.bound * inside.max(noise / cosine.abs().max(sine));
         (self.unit * inside).join((is_clear | is_straight).select(bound, f32x8::splat(bound.simd, f32::NAN)))
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, f64x2, f64x4, prelude::*};
 use glam::{DVec3, Vec4};
 
 use super::{
-    Access, WIDE_NOISE,
+    Access, Edges, WIDE_NOISE,
     records::{Corners, Records},
 };
 use crate::{
@@ -104,17 +104,12 @@ impl Access for Doubles<'_> {
     }
 
     #[inline(always)]
-    fn between<S: Simd, const N: usize, const M: usize>(
-        self,
-        simd: S,
-        faces: &Eight<[u32; N]>,
-        pairs: [[usize; 2]; M],
-    ) -> [Lanes<S>; M] {
-        let ([low, high], mut edges) = (self.halves(simd, faces), [Lanes::zero(simd); M]);
-        for (edge, [from, to]) in edges.iter_mut().zip(pairs) {
-            *edge = narrow(low.edge(from, to), high.edge(from, to));
-        }
-        edges
+    fn corner_edges<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Edges<S>; N] {
+        let [low, high] = self.halves(simd, faces);
+        Edges::at_each_corner(
+            #[inline(always)]
+            |from, to| narrow(low.edge(from, to), high.edge(from, to)),
+        )
     }
 
     #[inline(always)]

@@ -23,6 +23,16 @@ pub struct Edges<S: Simd> {
 }
 
 impl<S: Simd> Edges<S> {
+    /// As `Access::corner_edges`, given the edge from one corner to another.
+    #[inline(always)]
+    fn at_each_corner<const N: usize>(edge: impl Fn(usize, usize) -> Lanes<S>) -> [Self; N] {
+        let mut all = [Self { ab: edge(0, 1), ac: edge(0, N - 1), bc: edge(1, N - 1) }; N];
+        for (a, edges) in all.iter_mut().enumerate().skip(1) {
+            *edges = Self { ab: edge(a, (a + 1) % N), ac: edge(a, a - 1), bc: edge((a + 1) % N, a - 1) };
+        }
+        all
+    }
+
     /// As `Access::cross`. It takes the shortest edge and another, which keeps needles accurate, and
     /// its bound is the product of their lengths.
     #[inline(always)]
@@ -62,18 +72,12 @@ pub trait Access: Copy + Sync {
     /// The fourth component is meaningless.
     fn wide_point<S: Simd>(self, simd: S, vertex: u32) -> f64x4<S>;
 
-    /// In each face, the edge from the first corner of each pair to the second.
-    fn between<S: Simd, const N: usize, const M: usize>(
-        self,
-        simd: S,
-        faces: &Eight<[u32; N]>,
-        pairs: [[usize; 2]; M],
-    ) -> [Lanes<S>; M];
+    /// For each corner, the triangle of it, the next and the one before.
+    fn corner_edges<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Edges<S>; N];
 
     #[inline(always)]
     fn edges<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> Edges<S> {
-        let [ab, ac, bc] = self.between(simd, triangles, [[0, 1], [0, 2], [1, 2]]);
-        Edges { ab, ac, bc }
+        self.corner_edges(simd, triangles)[0]
     }
 
     /// Each triangle's cross product, and a bound of at least about its length. Its error is under 2^-22 of that.

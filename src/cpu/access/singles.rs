@@ -4,7 +4,7 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::{f32x4, f32x8, f64x4, prelude::*};
 use glam::{Vec3, Vec4};
 
-use super::{Access, product_of_roots, records::Records, shorter};
+use super::{Access, Edges, product_of_roots, records::Records, shorter};
 use crate::{
     Positions, Vectors,
     cpu::lanes::{Eight, LANES, Lanes, each_lane},
@@ -83,17 +83,12 @@ impl Access for Singles<'_> {
     }
 
     #[inline(always)]
-    fn between<S: Simd, const N: usize, const M: usize>(
-        self,
-        simd: S,
-        faces: &Eight<[u32; N]>,
-        pairs: [[usize; 2]; M],
-    ) -> [Lanes<S>; M] {
-        let (corners, mut edges) = (self.corners(simd, faces), [Lanes::zero(simd); M]);
-        for (edge, [from, to]) in edges.iter_mut().zip(pairs) {
-            *edge = corners[to] - corners[from];
-        }
-        edges
+    fn corner_edges<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Edges<S>; N] {
+        let corners = self.corners(simd, faces);
+        Edges::at_each_corner(
+            #[inline(always)]
+            |from, to| corners[to] - corners[from],
+        )
     }
 
     /// Each half is the diagonal crossed with either of its other edges, so one product serves both.

@@ -28,15 +28,20 @@ impl Plan {
             Error::check_exists("vertex", vertex as usize, self.vertex_count)?;
             if !self.is_welded() {
                 self.for_each_corner(vertex, |triangle| triangle.into_iter().for_each(&mut mark));
-            } else if centres.insert(self.leader_of(vertex)) {
-                self.for_each_corner(self.leader_of(vertex), |triangle| {
-                    for corner in triangle {
-                        let leader = self.leader_of(corner);
-                        if reached.insert(leader) {
-                            mark(leader);
-                            self.followers_of(leader).for_each(&mut mark);
-                        }
-                    }
+                continue;
+            }
+            let mut reach = |leader: u32| {
+                if reached.insert(leader) {
+                    mark(leader);
+                    self.followers_of(leader).for_each(&mut mark);
+                }
+            };
+            let centre = self.leader_of(vertex);
+            if centres.insert(centre) {
+                self.for_each_corner(centre, |[_, b, c]| {
+                    reach(centre);
+                    reach(self.leader_of(b));
+                    reach(self.leader_of(c));
                 });
             }
         }
