@@ -17,7 +17,8 @@ use crate::{
 #[derive(Default)]
 struct Rings {
     first_vertex: u32,
-    lengths: Vec<u8>,
+    /// Each ring's length, and how many of its first entries a narrow head can hold.
+    lengths: Vec<[u8; 2]>,
     entries: Vec<u32>,
     /// Each vertex that has a list and no ring, with the list's place in `lists`.
     listed: Vec<(u32, Range<usize>)>,
@@ -34,7 +35,12 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
     let weld = weld.filter(|weld| weld.joins_any());
     let shared = weld.map(Shared::new);
     let rings = |vertices| Rings::new(faces, &schedule.run(vertices), shared.as_ref());
-    let runs = parallel::map_ranges(vertex_count, run_len, rings);
+    let mut ordered = Ok(None);
+    let mut order = Some(|| ordered = Ordered::new(faces, &schedule, weld, vertex_count));
+    let make_rings = || parallel::map_ranges(vertex_count, run_len, rings);
+    // A mesh of one run starts no threads.
+    let runs = if run_len < vertex_count { parallel::alongside(order.take(), make_rings) } else { make_rings() };
+    order.into_iter().for_each(|mut order| order());
 
     let [narrow, wide] = [0, 1].map(|width| runs.iter().map(|run| run.words[width]).sum::<usize>());
     let is_wide = wide < narrow;
@@ -59,7 +65,7 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
         lists: Vec::new(),
         hubs: Vec::new(),
         followers: Vec::new(),
-        ordered: Ordered::new(faces, &schedule, weld, vertex_count)?,
+        ordered: ordered?,
     };
     for (run, (_, (tail_ends, run_tails))) in runs.into_iter().zip(packed) {
         plan.tail_starts.extend(tail_ends.iter().map(|end| (plan.tails.len() + end) as u32));
@@ -109,7 +115,8 @@ impl Rings {
                 rings.lists.extend(edges.get(place).iter().map(|&[b, c]| [vertex, b, c]));
                 rings.listed.push((vertex, list_start..rings.lists.len()));
             }
-            rings.lengths.push((rings.entries.len() - start) as u8);
+            let (ring, is_near) = (&rings.entries[start..], |entry: &&u32| entry.abs_diff(vertex) <= i16::MAX as u32);
+            rings.lengths.push([ring.len() as u8, ring.iter().take_while(is_near).count() as u8]);
         }
         rings.words = [false, true].map(|is_wide| {
             let mut words = rings.lengths.len() * if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
@@ -125,11 +132,10 @@ impl Rings {
         let mut slice = Vec::with_capacity(SLICE_VERTICES);
         for (first, lengths) in (self.first_vertex..).step_by(SLICE_VERTICES).zip(self.lengths.chunks(SLICE_VERTICES)) {
             slice.clear();
-            for (vertex, &len) in (first..).zip(lengths) {
+            for &[len, near] in lengths {
                 let ring;
                 (ring, entries) = entries.split_at(len.into());
-                let fits = |entry: &&u32| is_wide || entry.abs_diff(vertex) <= i16::MAX as u32;
-                slice.push(ring.split_at(ring.iter().take(HEAD_ENTRIES).take_while(fits).count()));
+                slice.push(ring.split_at(HEAD_ENTRIES.min(if is_wide { len } else { near }.into())));
             }
             visit(first, &slice);
         }
