@@ -107,6 +107,7 @@ impl Access for Doubles<'_> {
     fn corner_edges<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Edges<S>; N] {
         let [low, high] = self.halves(simd, faces);
         Edges::at_each_corner(
+            simd,
             #[inline(always)]
             |from, to| narrow(low.edge(from, to), high.edge(from, to)),
         )

@@ -25,10 +25,12 @@ pub struct Edges<S: Simd> {
 impl<S: Simd> Edges<S> {
     /// As `Access::corner_edges`, given the edge from one corner to another.
     #[inline(always)]
-    fn at_each_corner<const N: usize>(edge: impl Fn(usize, usize) -> Lanes<S>) -> [Self; N] {
-        let mut all = [Self { ab: edge(0, 1), ac: edge(0, N - 1), bc: edge(1, N - 1) }; N];
-        for (a, edges) in all.iter_mut().enumerate().skip(1) {
-            *edges = Self { ab: edge(a, (a + 1) % N), ac: edge(a, a - 1), bc: edge((a + 1) % N, a - 1) };
+    fn at_each_corner<const N: usize>(simd: S, edge: impl Fn(usize, usize) -> Lanes<S>) -> [Self; N] {
+        let zero = Lanes::zero(simd);
+        let mut all = [Self { ab: zero, ac: zero, bc: zero }; N];
+        for (a, edges) in all.iter_mut().enumerate() {
+            let (b, c) = ((a + 1) % N, (a + N - 1) % N);
+            *edges = Self { ab: edge(a, b), ac: edge(a, c), bc: edge(b, c) };
         }
         all
     }

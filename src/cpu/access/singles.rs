@@ -86,6 +86,7 @@ impl Access for Singles<'_> {
     fn corner_edges<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> [Edges<S>; N] {
         let corners = self.corners(simd, faces);
         Edges::at_each_corner(
+            simd,
             #[inline(always)]
             |from, to| corners[to] - corners[from],
         )

@@ -35,12 +35,15 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
     let weld = weld.filter(|weld| weld.joins_any());
     let shared = weld.map(Shared::new);
     let rings = |vertices| Rings::new(faces, &schedule.run(vertices), shared.as_ref());
-    let mut ordered = Ok(None);
-    let mut order = Some(|| ordered = Ordered::new(faces, &schedule, weld, vertex_count));
-    let make_rings = || parallel::map_ranges(vertex_count, run_len, rings);
+    let make_runs = || parallel::map_ranges(vertex_count, run_len, rings);
+    let make_ordered = || Ordered::new(faces, &schedule, weld, vertex_count);
     // A mesh of one run starts no threads.
-    let runs = if run_len < vertex_count { parallel::alongside(order.take(), make_rings) } else { make_rings() };
-    order.into_iter().for_each(|mut order| order());
+    let (runs, ordered) = if run_len >= vertex_count {
+        (make_runs(), make_ordered())
+    } else {
+        let mut ordered = Ok(None);
+        (parallel::alongside([|| ordered = make_ordered()], make_runs), ordered)
+    };
 
     let [narrow, wide] = [0, 1].map(|width| runs.iter().map(|run| run.words[width]).sum::<usize>());
     let is_wide = wide < narrow;
