@@ -93,8 +93,8 @@ pub fn in_place(vertices: &mut [(Vec3, Vec3, [f32; 2])], mesh: &Mesh) {
 pub fn of_heights(heights: &[f32], columns: usize, normals: &mut [Vec3]) {
     let rows = heights.len() / columns;
     for (row, normals) in normals.chunks_mut(columns).enumerate() {
-        let [north, here, south] =
-            [row.saturating_sub(1), row, (row + 1).min(rows - 1)].map(|row| &heights[row * columns..][..columns]);
+        let line = |row: usize| &heights[row * columns..][..columns];
+        let (north, here, south) = (line(row.saturating_sub(1)), line(row), line((row + 1).min(rows - 1)));
         for (column, normal) in normals.iter_mut().enumerate() {
             let across = here[column.saturating_sub(1)] - here[(column + 1).min(columns - 1)];
             *normal = Vec3::new(across, 2.0, north[column] - south[column]).normalize();

@@ -1,10 +1,8 @@
 //! Reads a heightfield in bands of rows, on all cores.
 
-use glam::Vec4;
-
 use super::{
     lanes::{LANES, with_simd},
-    stencil::Stencil,
+    stencil::{Room, Stencil},
 };
 use crate::{Error, Heightfield, Options, Output, Region, Report, Result, heightfield::Window, recycle::recycled};
 
@@ -90,21 +88,18 @@ fn generate(
     let mut output = output.part(rows.start as usize * row_len..rows.end as usize * row_len);
     let (stencil, band_rows) = (Stencil::new(field, options), (BAND_VERTICES / columns.len()).max(LEAST_BAND_ROWS));
     Ok(output.for_runs(PIECE_VERTICES.div_ceil(columns.len()).saturating_mul(row_len), |first, mut output| {
-        let (mut samples, mut normals, mut fallbacks) = (recycled!(f32), recycled!(Vec4), 0);
         let (width, first_row) = (columns.len(), rows.start + (first / row_len) as u32);
-        normals.resize(width.next_multiple_of(LANES), Vec4::ZERO);
+        let (mut samples, mut room, mut fallbacks) = (recycled!(f32), Room::new(width), 0);
         let mut left = first_row..first_row + (output.len() / row_len) as u32;
         while !left.is_empty() {
             let rows_in_chunk = field.rows - left.start % field.rows;
             let band = left.start..left.start + rows_in_chunk.min(band_rows.min(left.len()) as u32);
             left.start = band.end;
             read_samples(field, heights, &Window { columns: columns.clone(), rows: band.clone() }, &mut samples);
-            for (row, above) in band.zip((0..).step_by(width + 2)) {
-                fallbacks +=
-                    with_simd!(simd => stencil.fill_row(simd, &samples[above..], width, normals.as_chunks_mut().0));
+            with_simd!(simd => for (row, above) in band.zip((0..).step_by(width + 2)) {
                 let start = (row - first_row) as usize * row_len + columns.start as usize;
-                output.part(start..start + width).store_slice(&normals[..width]);
-            }
+                fallbacks += stencil.write_row(simd, &samples[above..], &mut room, output.part(start..start + width));
+            });
         }
         Report { fallbacks, ..Report::default() }
     }))

@@ -1,18 +1,51 @@
 //! The normals of a row of heights: the twin of `shaders/heightfield/normals.wgsl`.
 
-use fearless_simd::{f32x8, prelude::*};
-use glam::{Vec3, Vec4};
+use bytemuck::{bytes_of, cast};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+use glam::Vec3;
 
 use super::lanes::{Eight, LANES, Lanes, lanes_without};
-use crate::{Diagonal, Heightfield, Options, Up};
+use crate::{
+    Diagonal, Heightfield, Options, Output, Up,
+    recycle::{Recycled, recycled},
+};
 
+/// The x, y and z of eight sums, and the squares of their lengths.
+type Sums = [Eight<f32>; 4];
+
+/// Three floats, at any alignment.
+type Packed = [u8; 12];
+
+/// Scratch memory for rows of one length.
+pub struct Room {
+    sums: Recycled<Sums>,
+    /// For an output that cannot be written eight at a time.
+    normals: Recycled<Packed>,
+}
+
+impl Room {
+    pub fn new(len: usize) -> Self {
+        let mut sums = recycled!(Sums);
+        sums.resize(len.div_ceil(LANES), Sums::default());
+        Self { sums, normals: recycled!(Packed) }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Stencil {
     /// The main diagonal is the mirror image of the other.
     is_mirrored: bool,
     /// From the rise across and along, and the number of faces, to the sum.
     factors: [f32; 3],
-    up: Up,
+    /// Which of a sum's parts are the normal's x, y and z. The sums have z up.
+    axes: [usize; 3],
     fallback: Vec3,
+}
+
+/// Where each eight of a row starts. The last overlap those before, unless the row is shorter than eight.
+#[inline(always)]
+fn start_of(eight: usize, len: usize) -> usize {
+    (eight * LANES).min(len.saturating_sub(LANES))
 }
 
 impl Stencil {
@@ -20,64 +53,117 @@ impl Stencil {
         let (is_mirrored, sign, [across, along]) =
             (field.diagonal != Diagonal::Anti, options.winding.sign(), field.slope_factors());
         let factors = [if is_mirrored { sign } else { -sign } * across, -sign * along, sign];
-        Self { is_mirrored, factors, up: field.up, fallback: options.fallback.into() }
+        let axes = if field.up == Up::Y { [0, 2, 1] } else { [0, 1, 2] };
+        Self { is_mirrored, factors, axes, fallback: axes.map(|axis| options.fallback[axis]).into() }
     }
 
-    /// The sums of the faces whose heights are all finite.
+    /// `samples` holds rows of `output.len() + 2`, from the one before, and `LANES` more. Returns how many
+    /// vertices got the fallback.
     #[inline(always)]
-    fn sums<S: Simd>(&self, heights @ [centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
-        let size = (centre.abs() + e.abs()) + (ne.abs() + n.abs()) + (w.abs() + sw.abs() + s.abs());
-        let is_whole = size.simd_lt(f32::MAX / 4.0).all_true();
-        let Lanes { x, y, z } = if is_whole { faces::<S, true>(heights) } else { faces::<S, false>(heights) };
-        let [across, along, upward] = self.factors;
-        let (x, y, z) = (x * across, y * along, z * upward);
-        if self.up == Up::Y { Lanes { x, y: z, z: y } } else { Lanes { x, y, z } }
+    pub fn write_row<S: Simd>(self, simd: S, samples: &[f32], room: &mut Room, mut output: Output<'_>) -> u64 {
+        let len = output.len();
+        // One loop for both steps would be a chain too long for the processor to overlap with the next.
+        let fallbacks = self.sum(simd, samples, len, &mut room.sums);
+        if let Some(normals) = output.as_packed().filter(|_| len >= LANES) {
+            self.normalize(simd, &room.sums, normals);
+        } else {
+            room.normals.resize(len.max(LANES), Packed::default());
+            self.normalize(simd, &room.sums, &mut room.normals);
+            output.store(room.normals.iter().map(|&normal| cast::<_, Vec3>(normal).extend(0.0)));
+        }
+        fallbacks
     }
 
-    /// `samples` holds rows of `columns + 2`, from the one before, and `LANES` more. Returns how many vertices got the fallback.
     #[inline(always)]
-    pub fn fill_row<S: Simd>(&self, simd: S, samples: &[f32], columns: usize, normals: &mut [Eight<Vec4>]) -> u64 {
+    fn sum<S: Simd>(self, simd: S, samples: &[f32], len: usize, sums: &mut [Sums]) -> u64 {
         let ([east, west], mut fallbacks) = (if self.is_mirrored { [0, 2] } else { [2, 0] }, 0);
-        for (first, eight) in (0..).step_by(LANES).zip(normals) {
-            let row = |row: usize| &samples[row * (columns + 2) + first..][..LANES + 2];
-            let (north, here, south) = (row(0), row(1), row(2));
-            let at = |row: &[f32], column: usize| f32x8::from_slice(simd, &row[column..][..LANES]);
-            let sum = self.sums([
-                at(here, 1),
-                at(here, east),
-                at(north, east),
-                at(north, 1),
-                at(here, west),
-                at(south, west),
-                at(south, 1),
-            ]);
-            let length = sum.length();
-            *eight = sum.unit(length).join(f32x8::splat(simd, 0.0));
-            let is_plain = length.simd_gt(0.0) & length.simd_lt(f32::INFINITY);
-            for lane in lanes_without(is_plain).take_while(|lane| first + lane < columns) {
-                // There are no faces, or the squares of their slopes overflow.
-                let sum = Vec3::new(sum.x[lane], sum.y[lane], sum.z[lane]);
-                let normal = (sum / sum.abs().max_element()).try_normalize();
-                fallbacks += u64::from(normal.is_none());
-                eight[lane] = normal.map_or(self.fallback, |normal| normal + 0.0).extend(0.0);
+        let row = |row: usize| &samples[row * (len + 2)..][..len.max(LANES) + 2];
+        let rows = [row(0), row(1), row(2)];
+        for (number, sums) in sums.iter_mut().enumerate() {
+            let start = start_of(number, len);
+            let at = |row: usize, column: usize| {
+                f32x8::from_slice(simd, &rows[row][start..][..LANES + 2][column..][..LANES])
+            };
+            let heights @ [centre, ..] =
+                [at(1, 1), at(1, east), at(0, east), at(0, 1), at(1, west), at(2, west), at(2, 1)];
+            let whole = self.scaled(six_faces(heights));
+            // The centre has no part in that sum. If it is not finite, this limit is NaN.
+            let is_whole = whole.dot(whole).simd_lt(centre * 0.0 + f32::INFINITY);
+            if is_whole.all_true() {
+                *sums = [*whole.x, *whole.y, *whole.z, *whole.dot(whole)];
+                continue;
+            }
+            let sum = Lanes::select(is_whole, whole, self.scaled(finite_faces(heights)));
+            let square = sum.dot(sum);
+            *sums = [*sum.x, *sum.y, *sum.z, *square];
+            let is_plain = square.simd_gt(0.0) & square.simd_lt(f32::INFINITY);
+            for lane in lanes_without(is_plain).take_while(|lane| start + lane < len) {
+                let is_fallback = self.rescue(sums, lane);
+                fallbacks += u64::from(is_fallback && start + lane >= number * LANES);
             }
         }
         fallbacks
     }
+
+    #[inline(always)]
+    fn scaled<S: Simd>(self, rise: Lanes<S>) -> Lanes<S> {
+        let [across, along, upward] = self.factors;
+        Lanes { x: rise.x * across, y: rise.y * along, z: rise.z * upward }
+    }
+
+    /// Finishes a sum that has no faces, or whose square overflows. Returns whether it got the fallback.
+    #[inline(always)]
+    fn rescue(self, [x, y, z, square]: &mut Sums, lane: usize) -> bool {
+        let sum = Vec3::new(x[lane], y[lane], z[lane]);
+        let normal = (sum / sum.abs().max_element()).try_normalize();
+        [x[lane], y[lane], z[lane], square[lane]] = normal.unwrap_or(self.fallback).extend(1.0).into();
+        normal.is_none()
+    }
+
+    /// There are at least eight `normals`.
+    #[inline(always)]
+    fn normalize<S: Simd>(self, simd: S, sums: &[Sums], normals: &mut [Packed]) {
+        let root = |number: usize| f32x8::load_array(simd, sums[number.min(sums.len() - 1)][3]).sqrt();
+        let mut next = root(0);
+        for (number, sums) in sums.iter().enumerate() {
+            // Starting on the next root now keeps the divider busy.
+            let inverse = 1.0 / std::mem::replace(&mut next, root(number + 1));
+            let (part, [x, y, z]) = (|part: usize| f32x8::load_array(simd, sums[part % 4]), self.axes);
+            // Level ground stays exact: up to six faces, times the inverse of their number, make one.
+            let unit = Lanes { x: part(x), y: part(y), z: part(z) } * inverse + Lanes::zero(simd);
+            let start = start_of(number, normals.len());
+            let (room, [vectors @ .., last]) = (&mut normals[start..][..LANES], unit.join(unit.z));
+            // Each store spills into the next normal, which is written after it.
+            for (lane, vector) in vectors.iter().enumerate() {
+                room.as_flattened_mut()[12 * lane..][..16].copy_from_slice(bytes_of(vector));
+            }
+            room[LANES - 1] = cast(last.truncate());
+        }
+    }
 }
 
-/// The rises across and along of the six faces round a vertex, and their number. Unless `IS_WHOLE`,
-/// those that are not finite are left out.
+/// The rises across and along of the six faces round a vertex, and their number.
 #[inline(always)]
-fn faces<S: Simd, const IS_WHOLE: bool>([centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
-    let face = face::<S, IS_WHOLE>;
+fn six_faces<S: Simd>([centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
+    let (x, y) = ((e - w) * 2.0 + ((ne - n) + (s - sw)), (s - n) * 2.0 + ((e - ne) + (sw - w)));
+    Lanes { x, y, z: f32x8::splat(centre.simd, 6.0) }
+}
+
+/// As `six_faces`, without those that are not finite.
+#[inline(always)]
+fn finite_faces<S: Simd>([centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S> {
     let eastern = face(e - centre, s - centre) + face(e - centre, e - ne) + face(ne - n, centre - n);
     let western = face(centre - w, centre - n) + face(centre - w, sw - w) + face(s - sw, s - centre);
     eastern + western
 }
 
 #[inline(always)]
-fn face<S: Simd, const IS_WHOLE: bool>(across: f32x8<S>, along: f32x8<S>) -> Lanes<S> {
-    let face = Lanes { x: across, y: along, z: f32x8::splat(across.simd, 1.0) };
-    if IS_WHOLE { face } else { face.zero_unless((across + along).abs().simd_lt(f32::INFINITY)) }
+fn face<S: Simd>(across: f32x8<S>, along: f32x8<S>) -> Lanes<S> {
+    Lanes { x: across, y: along, z: f32x8::splat(across.simd, 1.0) }.zero_unless(are_finite(across, along))
+}
+
+/// Zero times a number that is not finite is NaN.
+#[inline(always)]
+fn are_finite<S: Simd>(first: f32x8<S>, second: f32x8<S>) -> mask32x8<S> {
+    (first * 0.0).simd_eq(second * 0.0)
 }

@@ -81,6 +81,12 @@ impl<'a> Output<'a> {
         Output { bytes, count: range.len(), ..*self }
     }
 
+    /// The elements, if they are three floats with nothing between them.
+    #[inline]
+    pub(crate) fn as_packed(&mut self) -> Option<&mut [[u8; 12]]> {
+        ((self.format, self.stride) == (Format::Float32x3, 12)).then(|| self.bytes.as_chunks_mut().0)
+    }
+
     /// Writes the first vectors.
     #[inline]
     pub(crate) fn store(&mut self, values: impl IntoIterator<Item = Vec4>) {
@@ -99,15 +105,15 @@ impl<'a> Output<'a> {
     /// Writes a vector for each of as many `items` as there are elements. Packed floats go four at a time.
     #[inline]
     pub(crate) fn store_each<T>(&mut self, items: &[T], value: impl Fn(&T) -> Vec4) {
-        if (self.format, self.stride) != (Format::Float32x3, 12) {
+        let Some(elements) = self.as_packed() else {
             return self.store(items.iter().map(value));
-        }
-        let ((rooms, rest_room), (fours, rest)) = (self.bytes.as_chunks_mut::<48>(), items.as_chunks::<4>());
+        };
+        let ((rooms, rest_room), (fours, rest)) = (elements.as_chunks_mut::<4>(), items.as_chunks::<4>());
         for (room, [a, b, c, d]) in rooms.iter_mut().zip(fours) {
             let (a, b, c, d) = (value(a), value(b), value(c), value(d));
             *room = bytemuck::cast([a.with_w(b.x), Vec4::new(b.y, b.z, c.x, c.y), d.xxyz().with_x(c.z)]);
         }
-        for (room, item) in rest_room.as_chunks_mut::<12>().0.iter_mut().zip(rest) {
+        for (room, item) in rest_room.iter_mut().zip(rest) {
             *room = bytemuck::cast(value(item).truncate());
         }
     }

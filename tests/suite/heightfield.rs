@@ -24,7 +24,10 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         regions_write_only_what_they_affect,
         very_wide_and_very_tall
     ];
-    let others = [crate::trials(true, crate::named![every_format]), crate::trials(false, crate::named![misuse])];
+    let others = [
+        crate::trials(true, crate::named![every_format]),
+        crate::trials(false, crate::named![level_ground_is_exact_and_each_hole_counts_once, misuse]),
+    ];
     on_paths(&[Path::Cpu, Path::GpuSlices], on_both).into_iter().chain(others.into_iter().flatten()).collect()
 }
 
@@ -101,6 +104,21 @@ fn any_field_matches_its_triangles(path: Path) {
             oracle::check(&Geometry::new(&positions, &indices), &options, &run(path, &field, &heights, None, &options));
         },
     );
+}
+
+fn level_ground_is_exact_and_each_hole_counts_once() {
+    let options = Options::default().fallback([0.25, 0.5, 0.75]);
+    for (up, level) in [(Up::Y, [0.0, 1.0, 0.0]), (Up::Z, [0.0, 0.0, 1.0])] {
+        for (columns, hole) in
+            (3..28).flat_map(|columns| (0..columns).map(move |column| (columns, 2 * columns + column)))
+        {
+            let (mut heights, mut expected) = (vec![7.5; 5 * columns], vec![level; 5 * columns]);
+            (heights[hole], expected[hole]) = (f32::NAN, options.fallback);
+            let (field, mut normals) = (Heightfield::new(columns as u32, 5).up(up), vec![UNTOUCHED; 5 * columns]);
+            assert_eq!(cpu::heightfield_into(&field, &heights, &mut normals, &options).unwrap().fallbacks, 1);
+            assert!(bits(&normals) == bits(&expected));
+        }
+    }
 }
 
 fn chunks_meet_with_equal_bits(path: Path) {
