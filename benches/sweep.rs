@@ -122,7 +122,11 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
         }
         "outline" => {
             let (weld, normals) = (Weld::exact(positions).ok()?, cpu::normals(&geometry, &options).ok()?);
-            ratio(|| plain::outline(&normals, &weld), || cpu::outline_into(&weld, &normals, &mut vec![[0.0; 3]; count]))
+            let (mut theirs, mut ours) = (vec![Vec3::ZERO; count], normals.clone());
+            ratio(
+                || plain::outline(&normals, &weld, black_box(&mut theirs)),
+                || cpu::outline_into(&weld, &normals, &mut ours),
+            )
         }
         "Mesh" => {
             let mut lit = wgpu_normals::Mesh::new(mesh.positions.clone(), mesh.indices.clone()).ok()?.lit(true);

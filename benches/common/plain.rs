@@ -65,18 +65,18 @@ pub fn welded(mesh: &Mesh, weld: &Weld) -> Vec<Vec3> {
         let [a, b, c] = corners(triangle, |vertex| Vec3::from(mesh.positions[vertex]));
         triangle.iter().for_each(|&vertex| sums[groups[vertex as usize] as usize] += (b - a).cross(c - a));
     }
-    share_out(sums, weld)
+    shared_out(sums, weld).collect()
 }
 
-pub fn outline(normals: &[[f32; 3]], weld: &Weld) -> Vec<Vec3> {
+pub fn outline(normals: &[[f32; 3]], weld: &Weld, output: &mut [Vec3]) {
     let mut sums = vec![Vec3::ZERO; weld.group_count()];
     weld.groups().iter().zip(normals).for_each(|(&group, &normal)| sums[group as usize] += Vec3::from(normal));
-    share_out(sums, weld)
+    output.iter_mut().zip(shared_out(sums, weld)).for_each(|(output, normal)| *output = normal);
 }
 
-fn share_out(mut sums: Vec<Vec3>, weld: &Weld) -> Vec<Vec3> {
+fn shared_out(mut sums: Vec<Vec3>, weld: &Weld) -> impl Iterator<Item = Vec3> {
     sums.iter_mut().for_each(|sum| *sum = sum.normalize_or_zero());
-    weld.groups().iter().map(|&group| sums[group as usize]).collect()
+    weld.groups().iter().map(move |&group| sums[group as usize])
 }
 
 /// A vertex is a position, a normal and a texture coordinate.

@@ -34,7 +34,7 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Resu
     output.check_for_normals(normals.len())?;
     let (mut sums, mut doubts) = (recycled!(Vec4), recycled!(u32));
     // Adding to -0 changes no bit.
-    sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::splat(-0.0));
+    sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::new(-0.0, -0.0, -0.0, -1.0));
     let largest = with_simd!(simd => add(simd, &weld.groups, Singles::of_vectors(&normals), &mut sums));
     with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));
     hand_out(weld, &sums, &mut output);
@@ -44,7 +44,7 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Resu
     Ok(())
 }
 
-/// The fourth lane of a sum counts its terms. Returns the largest component of any, which may be NaN.
+/// The fourth lane of a sum counts its terms after the first. Returns the largest component of any, which may be NaN.
 #[inline(always)]
 fn add<S: Simd>(simd: S, groups: &[u32], normals: Singles<'_>, sums: &mut [Vec4]) -> f32 {
     let mut largest = u32x4::splat(simd, 0);
@@ -62,8 +62,12 @@ fn add<S: Simd>(simd: S, groups: &[u32], normals: Singles<'_>, sums: &mut [Vec4]
 fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) {
     let least = (largest + LEAST_BOUND) * TRUSTED;
     for (number, eight) in sums.iter_mut().enumerate() {
-        let (sum, count) = Lanes::split(simd, *eight);
-        let (length, is_alone) = (sum.length(), count.simd_le(1.0));
+        let (sum, others) = Lanes::split(simd, *eight);
+        let is_alone = others.simd_le(0.0);
+        if is_alone.all_true() && largest.is_finite() {
+            continue;
+        }
+        let (length, count) = (sum.length(), others + 1.0);
         *eight = Lanes::select(is_alone, sum, sum.unit(length)).join(f32x8::splat(simd, 0.0));
         let is_trusted = (is_alone | length.simd_ge(count * count * least)) & length.simd_lt(f32::INFINITY);
         lanes_without(is_trusted).for_each(|lane| doubts.push((number * LANES + lane) as u32));
