@@ -8,19 +8,13 @@ const LEAST_PRODUCT = 0x1p-104f;
 
 // The cross product of the two shortest edges, which keeps needles accurate. The shorter goes
 // first, so that a face and its mirror image cancel even where the driver fuses multiply-adds.
-fn face(ab: vec3f, bc: vec3f, ca: vec3f) -> vec4f {
-    let squares = vec3f(dot(ab, ab), dot(bc, bc), dot(ca, ca));
-    var pair = mat2x3f(ab, bc);
-    var is_first_longer = squares.x > squares.y;
-    if squares.x > max(squares.y, squares.z) {
-        pair = mat2x3f(bc, ca);
-        is_first_longer = squares.y > squares.z;
-    } else if squares.y > squares.z {
-        pair = mat2x3f(ca, ab);
-        is_first_longer = squares.z > squares.x;
-    }
-    let u = select(pair[0], pair[1], is_first_longer);
-    let w = select(pair[1], -pair[0], is_first_longer);
+// An edge's w is the square of its length.
+fn face(ab: vec4f, bc: vec4f, ca: vec4f) -> vec4f {
+    let is_ab_longest = ab.w > max(bc.w, ca.w);
+    let first = select(select(ab, ca, bc.w > ca.w), bc, is_ab_longest);
+    let second = select(select(bc, ab, bc.w > ca.w), ca, is_ab_longest);
+    let u = select(first.xyz, second.xyz, first.w > second.w);
+    let w = select(second.xyz, -first.xyz, first.w > second.w);
     let left = u.yzx * w.zxy;
     let right = u.zxy * w.yzx;
     let vector = left - right;
@@ -45,24 +39,19 @@ fn terms(vertices: vec3u) -> Terms {
     let ab = edge(a, b);
     let bc = edge(b, c);
     let ca = edge(c, a);
-    if !is_finite(dot(ab, ab) + dot(bc, bc) + dot(ca, ca)) {
-        return Terms();
-    }
-    let by_area = face(ab, bc, ca);
-    if WEIGHT == AREA || by_area.w == 0 {
-        return Terms(by_area, by_area, by_area, vec4f(), true);
+    let squares = vec3f(dot(ab, ab), dot(bc, bc), dot(ca, ca));
+    let is_usable = is_finite(squares.x + squares.y + squares.z);
+    let by_area = select(vec4f(0), face(vec4f(ab, squares.x), vec4f(bc, squares.y), vec4f(ca, squares.z)), is_usable);
+    if WEIGHT == AREA {
+        return Terms(by_area, by_area, by_area, vec4f(), is_usable);
     }
     let size = largest(by_area.xyz);
     let area = size * length(by_area.xyz / size);
-    let equal = by_area / area;
+    let equal = select(by_area / area, vec4f(0), by_area.w == 0);
     if WEIGHT == EQUAL {
-        return Terms(equal, equal, equal, vec4f(), true);
+        return Terms(equal, equal, equal, vec4f(), is_usable);
     }
-    return Terms(
-        equal * angle(area, -dot(ca, ab)),
-        equal * angle(area, -dot(ab, bc)),
-        equal * angle(area, -dot(bc, ca)),
-        vec4f(),
-        true,
-    );
+    let angles = vec3f(angle(area, -dot(ca, ab)), angle(area, -dot(ab, bc)), angle(area, -dot(bc, ca)));
+    let weights = select(angles, vec3f(0), by_area.w == 0);
+    return Terms(equal * weights.x, equal * weights.y, equal * weights.z, vec4f(), is_usable);
 }

@@ -22,9 +22,7 @@ fn terms(vertices: vec3u) -> Terms {
     let along_u = first * (two.y * inverse) - second * (one.y * inverse);
     let along_v = second * (one.x * inverse) - first * (two.x * inverse);
     let size = dot(abs(along_u) + abs(along_v), vec3f(1));
-    if !(is_finite(size + rounding) && abs(area) > rounding && size < LARGEST_TERM) {
-        return Terms(vec4f(), vec4f(), vec4f(), vec4f(), true);
-    }
-    let term = vec4f(along_u, largest(along_u));
-    return Terms(term, term, term, vec4f(along_v, largest(along_v)), true);
+    let is_kept = is_finite(size + rounding) & (abs(area) > rounding) & (size < LARGEST_TERM);
+    let term = select(vec4f(0), vec4f(along_u, largest(along_u)), is_kept);
+    return Terms(term, term, term, select(vec4f(0), vec4f(along_v, largest(along_v)), is_kept), true);
 }

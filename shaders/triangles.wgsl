@@ -23,6 +23,6 @@ fn triangle_at(number: u32) -> Triangle {
     let stored = vec3u(index_at(3 * number), index_at(3 * number + 1), index_at(3 * number + 2));
     let vertices = stored + params.index_bias;
     // The second test catches an index that the bias has wrapped round into range.
-    let in_range = all(vertices < vec3u(counts.vertices)) && all(stored <= vec3u(params.last_index));
+    let in_range = all(vertices < vec3u(counts.vertices)) & all(stored <= vec3u(params.last_index));
     return Triangle(select(vec3u(0), vertices, in_range), in_range);
 }

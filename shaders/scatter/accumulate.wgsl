@@ -12,24 +12,24 @@ struct Added {
     before: vec3i,
 }
 
-fn quantize(term: vec4f, vertex: u32) -> vec3i {
-    let exponent = exponents[vertex];
+fn quantize(term: vec4f, exponent: u32, is_kept: bool) -> vec3i {
     // Should the first pass have left out a face that this one keeps, it has no room.
-    if term.w == 0 || (bitcast<u32>(term.w) >> 23) > exponent {
-        return vec3i(0);
-    }
-    return vec3i(round(term.xyz * bitcast<f32>((276 - exponent) << 23)));
+    let has_room = (term.w != 0) & ((bitcast<u32>(term.w) >> 23) <= exponent);
+    return select(vec3i(0), vec3i(round(term.xyz * bitcast<f32>((276 - exponent) << 23))), is_kept & has_room);
 }
 
-fn add_word(word: u32, amount: i32) -> i32 {
-    if amount == 0 {
-        return 0;
-    }
-    return atomicAdd(&sums[word], amount);
-}
-
+// An amount of zero is skipped, and is its own `before`. A constant there makes AMD's compiler wait for each atomic.
 fn add_words(words: vec3u, amounts: vec3i) -> Added {
-    let before = vec3i(add_word(words.x, amounts.x), add_word(words.y, amounts.y), add_word(words.z, amounts.z));
+    var before = amounts;
+    if amounts.x != 0 {
+        before.x = atomicAdd(&sums[words.x], amounts.x);
+    }
+    if amounts.y != 0 {
+        before.y = atomicAdd(&sums[words.y], amounts.y);
+    }
+    if amounts.z != 0 {
+        before.z = atomicAdd(&sums[words.z], amounts.z);
+    }
     return Added(words, amounts, before);
 }
 
@@ -82,16 +82,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     let triangle = triangle_at(min(item_number(group, lane), counts.triangles - 1));
     let vertices = channel_slots(triangle.vertices);
-    var found = channel_terms(triangle.vertices);
-    if item_number(group, lane) >= counts.triangles {
-        found = Terms();
-    } else if !triangle.in_range {
-        found = Terms();
-        atomicAdd(&report[OUT_OF_RANGE_FACES], u32(CHANNEL == 0));
-    } else if !found.is_finite {
-        atomicAdd(&report[NON_FINITE_FACES], 1);
-    }
-    let amounts = array(quantize(found.a, vertices.x), quantize(found.b, vertices.y), quantize(found.c, vertices.z));
+    let own_exponents = vec3u(exponents[vertices.x], exponents[vertices.y], exponents[vertices.z]);
+    let found = channel_terms(triangle.vertices);
+    let exists = item_number(group, lane) < counts.triangles;
+    let is_kept = exists & triangle.in_range;
+    let amounts = array(
+        quantize(found.a, own_exponents.x, is_kept),
+        quantize(found.b, own_exponents.y, is_kept),
+        quantize(found.c, own_exponents.z, is_kept),
+    );
     let low_cells = lane + vec3u(0, 1, 2) * LANES;
     let high_cells = low_cells + 3 * LANES;
     claim_seats(vertices);
@@ -106,6 +105,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
     let low = flush(low_cells);
     let high = flush(high_cells);
+    if exists && !triangle.in_range {
+        atomicAdd(&report[OUT_OF_RANGE_FACES], u32(CHANNEL == 0));
+    } else if exists && !found.is_finite {
+        atomicAdd(&report[NON_FINITE_FACES], 1);
+    }
     // Looking at an atomic's result waits for memory, so none is looked at until all are issued.
     if any((wrapped(a) | wrapped(b) | wrapped(c) | wrapped(low) | wrapped(high)) < vec3i(0)) {
         carry(a);

@@ -16,15 +16,16 @@ fn read_sum(slot: u32) -> vec3f {
     return select(vec3f(0), sum, dot(sum, sum) > NOISE * NOISE);
 }
 
+// The carries come first, since after a store they would be read again.
 fn clear_sum(slot: u32) {
     let word = 3 * slot;
-    sums[word] = 0;
-    sums[word + 1] = 0;
-    sums[word + 2] = 0;
-    exponents[slot] = 0;
     if any(carried(word) != vec3i(0)) {
         carries[word + 1] = 0;
         carries[word + 2] = 0;
         carries[word + 3] = 0;
     }
+    sums[word] = 0;
+    sums[word + 1] = 0;
+    sums[word + 2] = 0;
+    exponents[slot] = 0;
 }
