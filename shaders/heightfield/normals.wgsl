@@ -29,26 +29,35 @@ fn face_rise(is_present: bool, across: f32, along: f32) -> vec3f {
     return select(vec3f(0), vec3f(across, along, 1), is_present && is_finite(across) && is_finite(along));
 }
 
-fn write_normal(column: Column, y: u32, place: Place, north: Row, here: Row, south: Row) {
+// The sum of the six faces' rises. Its z is zero if any may be missing.
+fn whole_rise(column: Column, y: u32, north: Row, here: Row, south: Row) -> vec3f {
+    let across = 2 * (here.east - here.west) + ((north.east - north.centre) + (south.centre - south.west));
+    let along = 2 * (south.centre - north.centre) + ((here.east - north.east) + (south.west - here.west));
+    let is_inside = all(column.has_sides) & (y > 0) & (y + 1 < params.stored_rows);
+    return vec3f(across, along, select(0f, 6f, is_inside & is_finite(across + along + here.centre)));
+}
+
+// A whole rise, or else the sum over the faces that are there.
+fn mended(whole: vec3f, column: Column, y: u32, north: Row, here: Row, south: Row) -> vec3f {
+    if whole.z != 0 {
+        return whole;
+    }
     let has_west = column.has_sides.x;
     let has_east = column.has_sides.y;
     let has_north = y > 0;
     let has_south = y + 1 < params.stored_rows;
-    var rise = vec3f(
-        2 * (here.east - here.west) + ((north.east - north.centre) + (south.centre - south.west)),
-        2 * (south.centre - north.centre) + ((here.east - north.east) + (south.west - here.west)),
-        6,
-    );
-    if !(has_west && has_east && has_north && has_south && is_finite(rise.x + rise.y + here.centre)) {
-        rise = face_rise(has_east && has_south, here.east - here.centre, south.centre - here.centre)
-            + face_rise(has_east && has_north, here.east - here.centre, here.east - north.east)
-            + face_rise(has_east && has_north, north.east - north.centre, here.centre - north.centre)
-            + face_rise(has_west && has_north, here.centre - here.west, here.centre - north.centre)
-            + face_rise(has_west && has_south, here.centre - here.west, south.west - here.west)
-            + face_rise(has_west && has_south, south.centre - south.west, south.centre - here.centre);
-    }
+    return face_rise(has_east && has_south, here.east - here.centre, south.centre - here.centre)
+        + face_rise(has_east && has_north, here.east - here.centre, here.east - north.east)
+        + face_rise(has_east && has_north, north.east - north.centre, here.centre - north.centre)
+        + face_rise(has_west && has_north, here.centre - here.west, here.centre - north.centre)
+        + face_rise(has_west && has_south, here.centre - here.west, south.west - here.west)
+        + face_rise(has_west && has_south, south.centre - south.west, south.centre - here.centre);
+}
+
+fn write_normal(cell: vec2u, rise: vec3f) {
     let sum = rise * vec3f(params.column_factor, params.row_factor, 1);
-    finish(place, select(vec3f(0), select(sum.xzy, sum, IS_Z_UP), is_finite(4 * (abs(sum.x) + abs(sum.y)))), vec3f());
+    let is_usable = is_finite(4 * (abs(sum.x) + abs(sum.y)));
+    finish(place_in_grid(cell, params.columns), select(vec3f(0), select(sum.xzy, sum, IS_Z_UP), is_usable), vec3f());
 }
 
 @compute @workgroup_size(LANES)
@@ -74,7 +83,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let chunk_origin = vec2u(params.origin_column, params.origin_row + chunk * params.stored_rows);
     let column = Column(chunk_origin, x, select(has_sides, has_sides.yx, IS_MIRRORED));
 
-    // All loads come first, so that they wait for memory together.
     let top = i32(y);
     let near = array(
         read_row(column, top - 1),
@@ -84,14 +92,27 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         read_row(column, top + 3),
         read_row(column, top + 4),
     );
-    write_normal(column, y, place_in_grid(cell, params.columns), near[0], near[1], near[2]);
+    // The first branch needs every height, so no compiler can put off a load until after it.
+    var rises = array(
+        whole_rise(column, y, near[0], near[1], near[2]),
+        whole_rise(column, y + 1, near[1], near[2], near[3]),
+        whole_rise(column, y + 2, near[2], near[3], near[4]),
+        whole_rise(column, y + 3, near[3], near[4], near[5]),
+    );
+    if any(vec4f(rises[0].z, rises[1].z, rises[2].z, rises[3].z) == vec4f(0)) {
+        rises[0] = mended(rises[0], column, y, near[0], near[1], near[2]);
+        rises[1] = mended(rises[1], column, y + 1, near[1], near[2], near[3]);
+        rises[2] = mended(rises[2], column, y + 2, near[2], near[3], near[4]);
+        rises[3] = mended(rises[3], column, y + 3, near[3], near[4], near[5]);
+    }
+    write_normal(cell, rises[0]);
     if row + 1 < rows {
-        write_normal(column, y + 1, place_in_grid(cell + vec2u(0, 1), params.columns), near[1], near[2], near[3]);
+        write_normal(cell + vec2u(0, 1), rises[1]);
     }
     if row + 2 < rows {
-        write_normal(column, y + 2, place_in_grid(cell + vec2u(0, 2), params.columns), near[2], near[3], near[4]);
+        write_normal(cell + vec2u(0, 2), rises[2]);
     }
     if row + 3 < rows {
-        write_normal(column, y + 3, place_in_grid(cell + vec2u(0, 3), params.columns), near[3], near[4], near[5]);
+        write_normal(cell + vec2u(0, 3), rises[3]);
     }
 }
