@@ -84,7 +84,7 @@ impl<'a> Output<'a> {
     /// The elements, if they are three floats with nothing between them.
     #[inline]
     pub(crate) fn as_packed(&mut self) -> Option<&mut [[u8; 12]]> {
-        ((self.format, self.stride) == (Format::Float32x3, 12)).then(|| self.bytes.as_chunks_mut().0)
+        ((self.format, self.stride) == (Format::Float32x3, 12)).then_some(self.bytes.as_chunks_mut().0)
     }
 
     /// Writes the first vectors.
