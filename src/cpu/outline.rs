@@ -33,7 +33,7 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Resu
     Error::check_length("normals", weld.groups.len(), normals.len())?;
     output.check_for_normals(normals.len())?;
     let (mut sums, mut doubts) = (recycled!(Vec4), recycled!(u32));
-    // Adding to -0 changes no bit.
+    // Adding to -0 changes no bit, and the count of a vertex alone ends at zero. So its sum is already its result.
     sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::new(-0.0, -0.0, -0.0, -1.0));
     let largest = with_simd!(simd => add(simd, &weld.groups, Singles::of_vectors(&normals), &mut sums));
     with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));

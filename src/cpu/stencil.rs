@@ -1,7 +1,7 @@
 //! The normals of a row of heights: the twin of `shaders/heightfield/normals.wgsl`.
 
 use bytemuck::{bytes_of, cast};
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
 use super::lanes::{Eight, LANES, Lanes, lanes_without};
@@ -39,6 +39,7 @@ pub struct Stencil {
     factors: [f32; 3],
     /// Which of a sum's parts are the normal's x, y and z. The sums have z up.
     axes: [usize; 3],
+    /// With z up too, since it takes a sum's place.
     fallback: Vec3,
 }
 
@@ -87,10 +88,11 @@ impl Stencil {
             let heights @ [centre, ..] =
                 [at(1, 1), at(1, east), at(0, east), at(0, 1), at(1, west), at(2, west), at(2, 1)];
             let whole = self.scaled(six_faces(heights));
+            let square = whole.dot(whole);
             // The centre has no part in that sum. If it is not finite, this limit is NaN.
-            let is_whole = whole.dot(whole).simd_lt(centre * 0.0 + f32::INFINITY);
+            let is_whole = square.simd_lt(centre * 0.0 + f32::INFINITY);
             if is_whole.all_true() {
-                *sums = [*whole.x, *whole.y, *whole.z, *whole.dot(whole)];
+                *sums = [*whole.x, *whole.y, *whole.z, *square];
                 continue;
             }
             let sum = Lanes::select(is_whole, whole, self.scaled(finite_faces(heights)));
@@ -128,7 +130,7 @@ impl Stencil {
         for (number, sums) in sums.iter().enumerate() {
             // Starting on the next root now keeps the divider busy.
             let inverse = 1.0 / std::mem::replace(&mut next, root(number + 1));
-            let (part, [x, y, z]) = (|part: usize| f32x8::load_array(simd, sums[part % 4]), self.axes);
+            let (part, [x, y, z]) = (|part: usize| f32x8::load_array(simd, sums[part]), self.axes);
             // Level ground stays exact: up to six faces, times the inverse of their number, make one.
             let unit = Lanes { x: part(x), y: part(y), z: part(z) } * inverse + Lanes::zero(simd);
             let start = start_of(number, normals.len());
@@ -157,13 +159,8 @@ fn finite_faces<S: Simd>([centre, e, ne, n, w, sw, s]: [f32x8<S>; 7]) -> Lanes<S
     eastern + western
 }
 
+/// Zero unless both rises are finite: zero times any other number is NaN.
 #[inline(always)]
 fn face<S: Simd>(across: f32x8<S>, along: f32x8<S>) -> Lanes<S> {
-    Lanes { x: across, y: along, z: f32x8::splat(across.simd, 1.0) }.zero_unless(are_finite(across, along))
-}
-
-/// Zero times a number that is not finite is NaN.
-#[inline(always)]
-fn are_finite<S: Simd>(first: f32x8<S>, second: f32x8<S>) -> mask32x8<S> {
-    (first * 0.0).simd_eq(second * 0.0)
+    Lanes { x: across, y: along, z: f32x8::splat(across.simd, 1.0) }.zero_unless((across * 0.0).simd_eq(along * 0.0))
 }
