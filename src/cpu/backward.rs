@@ -6,7 +6,7 @@ use super::{
     access::{Access, Doubles, Singles},
     ahead::{Ahead, is_scattered},
     careful,
-    lanes::{lanes_without, with_simd},
+    lanes::{items_without, with_simd},
 };
 use crate::{Geometry, Winding, geometry::PIECE_BLOCKS, parallel};
 
@@ -58,7 +58,7 @@ fn sum_over_suspects(
         let outward = edges.ab.cross(edges.ac) * sign.simd_into(simd);
         let [a, b, c] = normals.corners(simd, eight);
         let is_clear = outward.dot(a).simd_gt(0.0) & outward.dot(b).simd_gt(0.0) & outward.dot(c).simd_gt(0.0);
-        sum += lanes_without(is_clear).map(|lane| count(&eight[lane])).sum::<u64>();
+        sum += items_without(is_clear).map(|item| count(&eight[item])).sum::<u64>();
     });
     sum
 }

@@ -7,7 +7,7 @@ use super::{
     access::{Access, Doubles, Singles},
     ahead::{Ahead, is_scattered},
     careful,
-    lanes::{LANES, lanes_without, padded, with_simd},
+    lanes::{LANES, items_without, padded, with_simd},
     normal::LEAST_BOUND,
 };
 use crate::{
@@ -50,8 +50,8 @@ fn triangles(access: impl Access, geometry: &Geometry<'_>, triangles: &[[u32; 3]
         let length = cross.length();
         normals.iter_mut().zip(cross.unit(length).join(length)).for_each(|(normal, unit)| *normal = unit.truncate());
         let is_plain = length.simd_ge(bound.max(LEAST_BOUND) / 64.0) & length.simd_lt(f32::INFINITY);
-        for lane in lanes_without(is_plain).filter(|&lane| lane < triangles.len()) {
-            normals[lane] = careful::face_normal(&geometry.positions, &triangles[lane]);
+        for item in items_without(is_plain).filter(|&item| item < triangles.len()) {
+            normals[item] = careful::face_normal(&geometry.positions, &triangles[item]);
         }
     });
 }

@@ -11,6 +11,10 @@ pub const LANES: usize = 8;
 /// One of something for each lane.
 pub type Eight<T> = [T; LANES];
 
+/// The lane that holds each of eight items. Neighbours take the same place in the two halves of a register,
+/// so no shuffle between memory and lanes has to cross from one half to the other.
+pub const LANE_OF: Eight<usize> = [0, 4, 1, 5, 2, 6, 3, 7];
+
 /// Evaluates an expression with a token for the best instructions. Only inlined code gains, and the
 /// bits stay the same. AVX-512 is left out: it tempts the compiler into gathers, which are slower.
 #[cfg(target_arch = "x86_64")]
@@ -99,19 +103,19 @@ impl<S: Simd> Lanes<S> {
         Self { x: zero, y: zero, z: zero }
     }
 
-    /// Splits eight vectors into their x, y and z, and their fourth components.
+    /// Splits eight vectors into their x, y and z, and their fourth components, by `LANE_OF`.
     #[inline(always)]
     pub fn split(simd: S, vectors: Eight<Vec4>) -> (Self, f32x8<S>) {
         let [a, b, c, d, e, f, g, h] = each_lane!(lane => f32x4::load_array(simd, vectors[lane].into()));
-        let [x, y, z, w] = transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)]);
+        let [x, y, z, w] = transpose([a.combine(b), c.combine(d), e.combine(f), g.combine(h)]);
         (Self { x, y, z }, w)
     }
 
     /// The inverse of `split`.
     #[inline(always)]
     pub fn join(self, w: f32x8<S>) -> Eight<Vec4> {
-        let [ae, bf, cg, dh] = transpose([self.x, self.y, self.z, w]);
-        let ((a, e), (b, f), (c, g), (d, h)) = (ae.split(), bf.split(), cg.split(), dh.split());
+        let [ab, cd, ef, gh] = transpose([self.x, self.y, self.z, w]);
+        let ((a, b), (c, d), (e, f), (g, h)) = (ab.split(), cd.split(), ef.split(), gh.split());
         each_lane!(lane => [a, b, c, d, e, f, g, h][lane].to_array().into())
     }
 
@@ -184,14 +188,21 @@ impl<S: Simd> Sub for Lanes<S> {
     }
 }
 
-/// The lanes in which `mask` is false.
+/// The items in whose lanes `mask` is false, in order.
 #[inline(always)]
-pub fn lanes_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
-    let mut bits = !(mask.to_bitmask() as u8);
+pub fn items_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
+    let (mut bits, spread) = (!(mask.to_bitmask() as u8), |nibble: u8| {
+        let pairs = (nibble | nibble << 2) & 0x33;
+        (pairs | pairs << 1) & 0x55
+    });
+    if bits != 0 {
+        std::hint::cold_path();
+        bits = spread(bits & 0xf) | spread(bits >> 4) << 1;
+    }
     std::iter::from_fn(move || {
-        let number = bits.lowest_one()? as usize;
+        let item = bits.lowest_one()? as usize;
         bits &= bits - 1;
-        Some(number)
+        Some(item)
     })
 }
 

@@ -7,7 +7,7 @@ use glam::{Vec3A, Vec4, Vec4Swizzles};
 use super::{
     access::{Access, Doubles, Edges, Singles},
     careful,
-    lanes::{Eight, LANES, Lanes, angle, lanes_without, with_simd},
+    lanes::{Eight, LANE_OF, LANES, Lanes, angle, items_without, with_simd},
     quantity::{Made, Quantity, Reducer, SPARE_SUMS},
     unit::Unit,
 };
@@ -176,12 +176,12 @@ fn finish<S: Simd>(
         let eight = &mut sums[number];
         *eight = sum.unit(length * sign).join(f32x8::splat(simd, 0.0));
         let is_trusted = length.simd_ge((bound + LEAST_BOUND) * TRUSTED) & length.simd_lt(f32::INFINITY);
-        for lane in lanes_without(is_trusted) {
-            if bound[lane] == 0.0 && length[lane] == 0.0 {
-                eight[lane] = Vec3A::from(options.fallback).extend(0.0);
-                fallbacks += reducer.sharers(first + lane);
+        for item in items_without(is_trusted) {
+            if bound[LANE_OF[item]] == 0.0 && length[LANE_OF[item]] == 0.0 {
+                eight[item] = Vec3A::from(options.fallback).extend(0.0);
+                fallbacks += reducer.sharers(first + item);
             } else {
-                doubts.push((first + lane) as u32);
+                doubts.push((first + item) as u32);
             }
         }
     }

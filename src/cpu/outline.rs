@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3A, Vec4};
 
 use super::{
     access::{Access, Singles},
-    lanes::{Eight, LANES, Lanes, lanes_without, with_simd},
+    lanes::{Eight, LANES, Lanes, items_without, with_simd},
     marks::Marks,
     normal::LEAST_BOUND,
     welded::hand_out,
@@ -70,7 +70,7 @@ fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut
         let (length, count) = (sum.length(), others + 1.0);
         *eight = Lanes::select(is_alone, sum, sum.unit(length)).join(f32x8::splat(simd, 0.0));
         let is_trusted = (is_alone | length.simd_ge(count * count * least)) & length.simd_lt(f32::INFINITY);
-        lanes_without(is_trusted).for_each(|lane| doubts.push((number * LANES + lane) as u32));
+        items_without(is_trusted).for_each(|item| doubts.push((number * LANES + item) as u32));
     }
 }
 

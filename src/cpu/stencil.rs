@@ -2,9 +2,9 @@
 
 use bytemuck::{bytes_of, cast};
 use fearless_simd::{f32x8, prelude::*};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::lanes::{Eight, LANES, Lanes, lanes_without};
+use super::lanes::{Eight, LANE_OF, LANES, Lanes, each_lane, items_without};
 use crate::{
     Diagonal, Heightfield, Options, Output, Up,
     recycle::{Recycled, recycled},
@@ -99,7 +99,7 @@ impl Stencil {
             let square = sum.dot(sum);
             *sums = [*sum.x, *sum.y, *sum.z, *square];
             let is_plain = square.simd_gt(0.0) & square.simd_lt(f32::INFINITY);
-            for lane in lanes_without(is_plain).take_while(|lane| start + lane < len) {
+            for lane in items_without(is_plain).map(|item| LANE_OF[item]).filter(|lane| start + lane < len) {
                 let is_fallback = self.rescue(sums, lane);
                 fallbacks += u64::from(is_fallback && start + lane >= number * LANES);
             }
@@ -134,7 +134,10 @@ impl Stencil {
             // Level ground stays exact: up to six faces, times the inverse of their number, make one.
             let unit = Lanes { x: part(x), y: part(y), z: part(z) } * inverse + Lanes::zero(simd);
             let start = start_of(number, normals.len());
-            let (room, [vectors @ .., last]) = (&mut normals[start..][..LANES], unit.join(unit.z));
+            // Heights lie in the lanes in their own order.
+            let (items, mut vectors) = (unit.join(unit.z), [Vec4::ZERO; LANES]);
+            _ = each_lane!(item => vectors[LANE_OF[item]] = items[item]);
+            let (room, [vectors @ .., last]) = (&mut normals[start..][..LANES], vectors);
             // Each store spills into the next normal, which is written after it.
             for (lane, vector) in vectors.iter().enumerate() {
                 room.as_flattened_mut()[12 * lane..][..16].copy_from_slice(bytes_of(vector));

@@ -8,7 +8,7 @@ use glam::{Vec3A, Vec4};
 use super::{
     access::{Access, Doubles, Edges, Singles},
     ahead::prefetch,
-    lanes::{Eight, LANES, Lanes, each_lane, lanes_without, with_simd},
+    lanes::{Eight, LANES, Lanes, each_lane, items_without, with_simd},
     quantity::{Made, Quantity, Reducer, SPARE_SUMS},
 };
 use crate::{Error, Format, Output, Positions, Report, Result, UvOrigin, Vectors, recycle::recycled};
@@ -128,9 +128,9 @@ impl Inputs<'_> {
             let is_mirrored = normal.cross(tangent).dot(along_v).simd_lt(-NOISE * v_size);
             let mut tangents = tangent.join(is_mirrored.select(-signs, signs));
             let is_plain = length.simd_ge(0.125) & (square - 1.0).abs().simd_lt(0.5);
-            for lane in lanes_without(is_plain).filter(|lane| first + lane < end) {
+            for item in items_without(is_plain).filter(|item| first + item < end) {
                 let is_arbitrary;
-                (tangents[lane], is_arbitrary) = careful_tangent(Vec3A::from_vec4(normals[lane]), eight[lane], sign);
+                (tangents[item], is_arbitrary) = careful_tangent(Vec3A::from_vec4(normals[item]), eight[item], sign);
                 fallbacks += u64::from(is_arbitrary);
             }
             all.extend_from_slice(&tangents);

@@ -30,11 +30,11 @@ impl<'a> Doubles<'a> {
     #[inline(always)]
     fn halves<S: Simd, const N: usize>(self, simd: S, faces: &'a Eight<[u32; N]>) -> [Four<'a, S, N>; 2] {
         let corners = self.0.at_corners(simd, faces).expect(CHECKED);
-        [Four { simd, corners, first: 0 }, Four { simd, corners, first: 4 }]
+        [Four { simd, corners, first: 0 }, Four { simd, corners, first: 1 }]
     }
 }
 
-/// Four of eight faces, from the lane `first`.
+/// Every other one of eight faces, from the `first`: those in one half of the lanes.
 #[derive(Clone, Copy)]
 struct Four<'a, S, const N: usize> {
     simd: S,
@@ -45,7 +45,7 @@ struct Four<'a, S, const N: usize> {
 impl<S: Simd, const N: usize> Four<'_, S, N> {
     #[inline(always)]
     fn corner(self, corner: usize) -> Wide<S> {
-        let bytes = |lane: usize| self.corners.get(self.first + lane, corner);
+        let bytes = |lane: usize| self.corners.get(self.first + 2 * lane, corner);
         let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
         let two = |bytes: &[u8; 24], at: usize| f64x2::load_array(self.simd, pod_read_unaligned(&bytes[at..at + 16]));
         let (x, y) = two(a, 0).combine(two(b, 0)).deinterleave(two(c, 0).combine(two(d, 0)));
