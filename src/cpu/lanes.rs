@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*};
-use glam::Vec4;
+use glam::{Vec3A, Vec4};
 
 pub const LANES: usize = 8;
 
@@ -99,8 +99,12 @@ fn zip_halves<S: Simd>(p: f32x8<S>, q: f32x8<S>) -> [f32x8<S>; 2] {
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        let zero = f32x8::splat(simd, 0.0);
-        Self { x: zero, y: zero, z: zero }
+        Self::splat(simd, Vec3A::ZERO)
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, vector: Vec3A) -> Self {
+        Self { x: f32x8::splat(simd, vector.x), y: f32x8::splat(simd, vector.y), z: f32x8::splat(simd, vector.z) }
     }
 
     /// Splits eight vectors into their x, y and z, and their fourth components, by `LANE_OF`.
