@@ -85,6 +85,17 @@ fn file_error(place: impl Display, cause: impl Display) -> Error {
     Error::File { place: place.to_string(), cause: cause.to_string() }
 }
 
+/// Refuses binary data after the `end` of what a header declares, since it would be left out. Padding or a note may follow.
+fn check_end(bytes: &[u8], end: usize) -> Result<()> {
+    const CONTROL_Z: u8 = 0x1A;
+    let is_filler = |&byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace() || matches!(byte, 0 | CONTROL_Z);
+    if bytes[end..].iter().all(is_filler) { Ok(()) } else { Err(undeclared(format!("byte {end}"))) }
+}
+
+fn undeclared(place: String) -> Error {
+    file_error(place, "more data follows than the header declares; is a count too low?")
+}
+
 fn no_faces(place: &str) -> Error {
     file_error(place, "there are no faces, and normals come from faces")
 }

@@ -11,7 +11,12 @@ use crate::{cli::Folder, meshes::Mesh, misuse::assert_refused, properties::for_a
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::trials(
         false,
-        crate::named![damaged_files_never_panic, every_cut_is_refused, what_a_format_cannot_hold_is_refused],
+        crate::named![
+            damaged_files_never_panic,
+            every_cut_is_refused,
+            a_count_that_is_too_low_loses_nothing,
+            what_a_format_cannot_hold_is_refused
+        ],
     )
 }
 
@@ -93,6 +98,32 @@ fn every_cut_is_refused() {
         for len in 0..bytes.len() - 6 {
             let error = patched_with(&bytes[..len], kind, &Settings::default()).expect_err("a cut file");
             assert!(!error.to_string().contains('\n'));
+        }
+    }
+}
+
+fn a_count_that_is_too_low_loses_nothing() {
+    const CAUSE: &str = "more data follows than the header declares";
+    let (plain, mut stl) = (Settings::default(), crate::stl::binary(&Mesh::roof()));
+    for format in crate::ply::FORMATS {
+        let mut bytes = crate::ply::encoded(&Mesh::grid(3, 3), format, ["float", "uchar", "int"]);
+        let count = bytes.windows(6).position(|word| word == b"face 8").unwrap() + 5;
+        bytes[count] = b'7';
+        assert_refused(patched_with(&bytes, Kind::Ply, &plain), CAUSE);
+    }
+    let glb = [crate::gltf::skinned_roof().glb(), b"\x04\0\0\0MOREdata".into()].concat();
+    assert_refused(patched_with(&glb, Kind::Glb, &plain), CAUSE);
+    let clean = patched_with(&stl, Kind::Stl, &plain).unwrap();
+    stl[80] = 1;
+    assert_refused(patched_with(&stl, Kind::Stl, &plain), &format!("byte 134: {CAUSE}"));
+    stl[80] = 0;
+    assert_eq!(patched_with(&stl, Kind::Stl, &plain).unwrap()[84..], clean[84..]);
+
+    let is_counted = |(kind, bytes): &(Kind, Vec<u8>)| *kind == Kind::Ply || *kind == Kind::Stl && bytes.contains(&0);
+    for (kind, bytes) in samples().into_iter().filter(is_counted) {
+        for filler in [&b"\r\n\x1A"[..], &[0; 100], &b"# a note\n".repeat(12)] {
+            let expected = [&patched_with(&bytes, kind, &plain).unwrap(), filler].concat();
+            assert_eq!(patched_with(&[&bytes, filler].concat(), kind, &plain).unwrap(), expected);
         }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{compressed::meshopt_extension, json::Node};
 use crate::{
     Result,
-    formats::{Bytes, Loader, file_error, text},
+    formats::{Bytes, Loader, check_end, file_error, text},
 };
 
 pub const MAGIC: &[u8] = b"glTF";
@@ -33,7 +33,8 @@ impl<'a> Container<'a> {
             if version != 2 {
                 return Err(file_error("byte 4", format!("this is GLB version {version}, and only 2 is supported")));
             }
-            let bytes = take(bytes, 0, len)?;
+            let (whole, bytes) = (bytes, take(bytes, 0, len)?);
+            check_end(whole, len)?;
             json = take(bytes, 20, word(bytes, 12)?)?;
             let mut at = 20 + json.len();
             if bytes.get(at + 4..at + 8) == Some(BINARY_CHUNK) {

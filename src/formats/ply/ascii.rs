@@ -13,6 +13,7 @@ use crate::{
     formats::{
         file_error,
         text::{self, Words},
+        undeclared,
     },
     parallel,
 };
@@ -71,7 +72,10 @@ pub fn find_pieces(bytes: &[u8], header: &Header) -> Result<Vec<Piece>> {
             (first, block.start, lines) = (first + taken, end, lines - taken);
         }
     }
-    Ok(pieces)
+    match text::lines(bytes, block.start..bytes.len()).next() {
+        Some(line) if Words(&bytes[line.clone()]).number().is_ok() => Err(undeclared(text::place(bytes, line.start))),
+        _ => Ok(pieces),
+    }
 }
 
 pub fn decode(bytes: &[u8], header: &Header, piece: &Piece) -> Result<Decoded> {

@@ -8,7 +8,11 @@ use super::{
     record::{Decoded, Fields, Wanted},
     scalar::Type,
 };
-use crate::{Faces, Layout, Positions, Result, formats::file_error, parallel};
+use crate::{
+    Faces, Layout, Positions, Result,
+    formats::{check_end, file_error},
+    parallel,
+};
 
 const PIECE_RECORDS: usize = 1 << 14;
 
@@ -95,6 +99,7 @@ pub fn find_pieces<'a>(bytes: &'a [u8], header: &Header, is_big_endian: bool) ->
             at = end;
         }
     }
+    check_end(bytes, at)?;
     Ok(body)
 }
 

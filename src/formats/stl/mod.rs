@@ -5,7 +5,7 @@ mod export;
 
 use std::{io, ops::Range};
 
-use super::{Document, Kind, Writer, file_error, stream::write_pieces, text, text::Splicer};
+use super::{Document, Kind, Writer, check_end, file_error, stream::write_pieces, text, text::Splicer};
 use crate::{
     Geometry, Result,
     shading::{Shader, Stored, Surface},
@@ -48,12 +48,13 @@ impl<'a> Stl<'a> {
                 )
             };
             let count = count.ok_or_else(|| cut_off("it ends inside the header".into()))?;
-            let facets = bytes[HEADER..].as_chunks().0;
-            Body::Binary(
-                facets
-                    .get(..count as usize)
-                    .ok_or_else(|| cut_off(format!("it holds {} of the {count} facets declared", facets.len())))?,
-            )
+            let all = bytes[HEADER..].as_chunks().0;
+            // A writer that cannot seek leaves the count at zero.
+            let facets = if count == 0 { Some(all) } else { all.get(..count as usize) };
+            let facets =
+                facets.ok_or_else(|| cut_off(format!("it holds {} of the {count} facets declared", all.len())))?;
+            check_end(&bytes[..HEADER + size_of_val(all)], HEADER + size_of_val(facets))?;
+            Body::Binary(facets)
         };
         Ok(Self { bytes, body })
     }
