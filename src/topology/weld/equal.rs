@@ -19,17 +19,17 @@ pub fn number_equal_keys<const WORDS: usize>(
     count: usize,
     key: impl Fn(usize) -> Option<[u64; WORDS]> + Copy + Sync,
 ) -> Weld {
-    let mut cells = vec![0; 2 * count + 1];
+    // A small table waits for mispredicted collisions and not for memory, so it gains from being emptier.
+    let mut cells = vec![0; if count <= MOST_ALONE { 4 } else { 2 } * count + 1];
     let table = Table {
         cells: AtomicU32::from_mut_slice(&mut cells),
         item_bits: u32::MAX >> (count as u32 | 1).leading_zeros(),
     };
     let mut labels = vec![0; count];
-    if count > MOST_ALONE {
-        parallel::for_chunks(&mut labels, CHUNK, |chunk, labels| table.label_in_batches(chunk * CHUNK, labels, key));
-    } else {
-        table.label(&mut labels, key);
+    if count <= MOST_ALONE {
+        return table.number_alone(labels, key);
     }
+    parallel::for_chunks(&mut labels, CHUNK, |chunk, labels| table.label_in_batches(chunk * CHUNK, labels, key));
     // Which item of a group won its cell is up to the race, and the groups' numbers are not.
     let numbers = &mut cells[..count];
     numbers.fill(0);
@@ -44,16 +44,24 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// Gives each item the one that stands for it.
+    /// On one thread the least item of a group comes first, so the group gets its number at once.
     #[inline(never)]
-    fn label<const WORDS: usize>(self, labels: &mut [u32], key: impl Fn(usize) -> Option<[u64; WORDS]>) {
-        for (item, label) in (0..).zip(labels) {
+    fn number_alone<const WORDS: usize>(
+        self,
+        mut groups: Vec<u32>,
+        key: impl Fn(usize) -> Option<[u64; WORDS]>,
+    ) -> Weld {
+        let mut group_count = 0;
+        for item in 0..groups.len() as u32 {
             let settle = |ours| self.settle::<false>(item, hash(ours), |other| key(other as usize) == Some(ours));
-            *label = key(item as usize).map_or(item, settle);
+            let first = key(item as usize).map_or(item, settle);
+            groups[item as usize] = if first == item { group_count as u32 } else { groups[first as usize] };
+            group_count += usize::from(first == item);
         }
+        Weld { groups, group_count }
     }
 
-    /// As `label`, from the item `first` on, in a table that other threads fill too.
+    /// Gives each item from `first` on the one that stands for it, in a table that other threads fill too.
     #[inline(never)]
     fn label_in_batches<const WORDS: usize>(
         self,
