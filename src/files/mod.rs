@@ -178,7 +178,7 @@ pub fn for_each_triangle(path: impl AsRef<Path>, mut visit: impl FnMut([Corner; 
                         normal: (turn * normal).as_vec3().into(),
                     }
                 };
-                (2..vertices.len()).for_each(|last| visit([0, last - 1, last].map(corner)));
+                (2..vertices.len()).for_each(|last| visit([corner(0), corner(last - 1), corner(last)]));
             });
         }
         Ok(())

@@ -74,8 +74,11 @@ impl Sets {
     /// Each enters every cell that the box from its place to one tolerance beyond overlaps. Two
     /// near items then meet in the cell that holds the greater of each of their coordinates.
     pub(super) fn join_near(&mut self, place: impl Fn(usize) -> DVec3 + Sync, tolerance: f64) {
+        // Doubles near this number are whole, so adding it rounds, where `floor` would be a call.
+        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+        let cells_a_unit = (CELL * tolerance).recip().min(f64::MAX);
         // The offset keeps round coordinates away from the borders.
-        let cell_of = |place: DVec3| (place / (CELL * tolerance) + 0.382).floor();
+        let cell_of = |place: DVec3| place * cells_a_unit + 0.118 + ROUNDER;
         let cell_at = |place: DVec3, corner: u8| {
             let is_beyond = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
             cell_of(DVec3::select(is_beyond, place + 1.001 * tolerance, place))
@@ -91,7 +94,7 @@ impl Sets {
         let entries = entries.concat();
         let cells = number_equal_keys::<3>(entries.len(), |entry| {
             let (item, corner) = entries[entry];
-            Some(bytemuck::cast(cell_at(place(item as usize), corner) + 0.0))
+            Some(bytemuck::cast(cell_at(place(item as usize), corner)))
         });
         if !cells.joins_any() {
             return;
