@@ -201,6 +201,7 @@ pub fn items_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> 
     });
     if bits != 0 {
         std::hint::cold_path();
+        // The low half of the lanes holds the even items, and the high half the odd ones.
         bits = spread(bits & 0xf) | spread(bits >> 4) << 1;
     }
     std::iter::from_fn(move || {

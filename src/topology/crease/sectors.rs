@@ -62,6 +62,7 @@ impl Sectors {
         for corner in 0..count {
             Wedge { normal: normals[corner], ends: [nexts[corner], lasts[corner]] } = wedge(corner);
         }
+        // Each corner takes the lane of its own number, as its ends do.
         let all = Lanes::split(simd, each_lane!(item => bytemuck::cast(normals[LANE_OF[item]]))).0;
         if all.dot(all).simd_eq(0.0).any_true() {
             return None;
