@@ -6,10 +6,17 @@ use std::{cell::Cell, thread::LocalKey};
 const KEPT_BYTES: usize = 4 << 20;
 
 /// An empty `Vec` of the given type, with whatever capacity this place last needed on this thread.
+/// With a length, it has that many items instead, of any value, which saves writing them twice.
 macro_rules! recycled {
-    ($item:ty) => {{
+    ($item:ty) => {
+        recycled!($item, Vec::clear)
+    };
+    ($item:ty; $len:expr) => {
+        recycled!($item, |items| items.resize($len, Default::default()))
+    };
+    ($item:ty, $prepare:expr) => {{
         thread_local!(static STORE: std::cell::Cell<Vec<$item>> = const { std::cell::Cell::new(Vec::new()) });
-        $crate::recycle::Recycled::take(&STORE)
+        $crate::recycle::Recycled::take(&STORE, $prepare)
     }};
 }
 pub(crate) use recycled;
@@ -21,8 +28,11 @@ pub(crate) struct Recycled<T: 'static> {
 }
 
 impl<T> Recycled<T> {
-    pub fn take(store: &'static LocalKey<Cell<Vec<T>>>) -> Self {
-        Self { items: store.try_with(Cell::take).unwrap_or_default(), store }
+    #[inline(always)]
+    pub fn take(store: &'static LocalKey<Cell<Vec<T>>>, prepare: impl FnOnce(&mut Vec<T>)) -> Self {
+        let mut items = store.try_with(Cell::take).unwrap_or_default();
+        prepare(&mut items);
+        Self { items, store }
     }
 }
 
@@ -39,7 +49,6 @@ impl<T: bytemuck::Zeroable + Clone> Recycled<T> {
 impl<T> Drop for Recycled<T> {
     fn drop(&mut self) {
         if self.items.capacity() * size_of::<T>() <= KEPT_BYTES {
-            self.items.clear();
             self.store.try_with(|store| store.set(std::mem::take(&mut self.items))).ok();
         }
     }

@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, Mul, Sub};
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*};
 use glam::{Vec3A, Vec4};
@@ -62,6 +63,17 @@ pub fn padded<T: Copy>(items: &[T]) -> Eight<T> {
     each_lane!(lane => items[lane.min(items.len() - 1)])
 }
 
+/// Calls `visit` with the start of each eight of at least eight items. The last may overlap those before.
+#[inline(always)]
+pub fn for_eights(len: usize, mut visit: impl FnMut(usize)) {
+    let (last, mut start) = (len.checked_sub(LANES).expect("the items fill the lanes"), 0);
+    while start < last {
+        visit(start);
+        start += LANES;
+    }
+    visit(last);
+}
+
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Simd> {
     pub x: f32x8<S>,
@@ -96,6 +108,24 @@ fn zip_halves<S: Simd>(p: f32x8<S>, q: f32x8<S>) -> [f32x8<S>; 2] {
     [p_low.zip_low(q_low).combine(p_high.zip_low(q_high)), p_low.zip_high(q_low).combine(p_high.zip_high(q_high))]
 }
 
+/// In each half of the lanes, `p[i]`, `p[i + 2]`, `q[j]` and `q[j + 2]`. Neither `i` nor `j` is over one.
+#[inline(always)]
+fn alternate<S: Simd>(p: f32x8<S>, i: usize, q: f32x8<S>, j: usize) -> f32x8<S> {
+    // The compiler would take twice as many instructions.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = p.simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256, _mm256_shuffle_ps as shuffle};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn choices(avx2: Avx2, p: __m256, q: __m256) -> [[__m256; 2]; 2] {
+                [[shuffle::<0x88>(p, q), shuffle::<0xd8>(p, q)], [shuffle::<0x8d>(p, q), shuffle::<0xdd>(p, q)]]
+            }
+        );
+        return choices(avx2, p.into(), q.into())[i][j].simd_into(p.simd);
+    }
+    f32x8::load_array(p.simd, [p[i], p[i + 2], q[j], q[j + 2], p[i + 4], p[i + 6], q[j + 4], q[j + 6]])
+}
+
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
@@ -121,6 +151,20 @@ impl<S: Simd> Lanes<S> {
         let [ab, cd, ef, gh] = transpose([self.x, self.y, self.z, w]);
         let ((a, b), (c, d), (e, f), (g, h)) = (ab.split(), cd.split(), ef.split(), gh.split());
         each_lane!(lane => [a, b, c, d, e, f, g, h][lane].to_array().into())
+    }
+
+    /// Writes the eight vectors as floats, in the order of the lanes.
+    #[inline(always)]
+    pub fn pack(self, room: &mut [[u8; 12]]) {
+        let Self { x, y, z } = self;
+        let (xy, yz, zx) = (alternate(x, 0, y, 0), alternate(y, 1, z, 1), alternate(z, 0, x, 1));
+        let ((a, d), (b, e), (c, f)) =
+            (alternate(xy, 0, zx, 0).split(), alternate(yz, 0, xy, 1).split(), alternate(zx, 1, yz, 1).split());
+        for (room, four) in room.as_flattened_mut().as_chunks_mut::<16>().0.iter_mut().zip([a, b, c, d, e, f]) {
+            *room = bytemuck::cast(*four);
+            // Otherwise the compiler joins these stores, by shuffles that cost more than they save.
+            compiler_fence(Ordering::Release);
+        }
     }
 
     #[inline(always)]
@@ -233,4 +277,23 @@ pub fn angle<S: Simd>(y: f32x8<S>, x: f32x8<S>) -> f32x8<S> {
     let shallow = t + t * series;
     let acute = y.simd_gt(run).select(FRAC_PI_2 - shallow, shallow);
     x.simd_lt(0.0).select(PI - acute, acute)
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn vectors_are_packed_in_order_by_any_instructions() {
+        fn packed<S: Simd>(simd: S) -> [f32; 24] {
+            let (part, mut room) = (|part: usize| f32x8::from_fn(simd, |lane| (3 * lane + part) as f32), [[0; 12]; 8]);
+            Lanes { x: part(0), y: part(1), z: part(2) }.pack(&mut room);
+            bytemuck::cast(room)
+        }
+        let expected = std::array::from_fn(|number| number as f32);
+        assert_eq!(with_simd!(simd => packed(simd)), expected);
+        assert_eq!(dispatch!(Level::baseline(), simd => packed(simd)), expected);
+    }
 }

@@ -25,7 +25,6 @@ mod polygons;
 mod quantity;
 mod scatter;
 mod sieve;
-mod stencil;
 mod tangent;
 mod unit;
 pub(crate) mod validate;

@@ -21,6 +21,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     let on_both = crate::named![
         any_field_matches_its_triangles,
         chunks_meet_with_equal_bits,
+        missing_neighbours_are_as_holes,
+        cliffs_do_not_overflow,
         regions_write_only_what_they_affect,
         very_wide_and_very_tall
     ];
@@ -144,6 +146,38 @@ fn chunks_meet_with_equal_bits(path: Path) {
             all_expected.extend(expected);
         }
         assert!(bits(&whole(path, &chunk.apron(Apron::ALL).chunks(9), &stacked)) == bits(&all_expected));
+    }
+}
+
+fn missing_neighbours_are_as_holes(path: Path) {
+    for_all(200, (1..45u32, 1..90u32, any::<[bool; 5]>(), 0..4000usize), |(columns, rows, choices, hole)| {
+        let ([west, east, north, south, main], mut padded) = (choices, hills(columns + 2, rows + 2));
+        if let Some(height) = padded.get_mut(hole) {
+            *height = f32::INFINITY;
+        }
+        let stored = |count: u32, before: bool, after: bool| u32::from(!before)..=count + u32::from(after);
+        let mut heights = Vec::new();
+        for (place, height) in (0..).zip(&mut padded) {
+            let (column, row) = (place % (columns + 2), place / (columns + 2));
+            if stored(columns, west, east).contains(&column) && stored(rows, north, south).contains(&row) {
+                heights.push(*height);
+            } else {
+                *height = f32::NAN;
+            }
+        }
+        let field = Heightfield::new(columns, rows).diagonal(if main { Diagonal::Main } else { Diagonal::Anti });
+        let found = whole(path, &field.apron(Apron { columns: [west, east], rows: [north, south] }), &heights);
+        assert!(bits(&found) == bits(&whole(path, &field.apron(Apron::ALL), &padded)));
+    });
+}
+
+fn cliffs_do_not_overflow(path: Path) {
+    let heights: Vec<_> = (0..11 * 4).map(|vertex| (vertex % 11 * 3 + vertex / 11 * 4) as f32 * 1e15).collect();
+    for (up, expected) in [(Up::Y, [0.6, 0.0, 0.8]), (Up::Z, [0.6, 0.8, 0.0])] {
+        let field = Heightfield::new(11, 4).spacing([1e-15; 2]).up(up);
+        for normal in run(path, &field, &heights, None, &Options::default().winding(Winding::Clockwise)) {
+            assert!(glam::Vec3::from(normal).abs_diff_eq(expected.into(), 1e-5), "{normal:?}");
+        }
     }
 }
 
