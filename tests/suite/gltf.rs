@@ -20,6 +20,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             a_crease_takes_every_attribute_and_target_along,
             morph_targets_get_deltas,
             authored_smoothing_survives_a_recompute,
+            a_recompute_spares_bytes_that_others_use,
             primitives_share_sums_and_welds,
             strips_and_fans,
             degenerate_faces_get_unit_frames,
@@ -212,6 +213,22 @@ fn authored_smoothing_survives_a_recompute() {
         assert_eq!(file.patched(&Settings::default())[0].normals, authored);
         assert_near(file.patched(&recomputed())[0].normals[1], ridge);
         assert_eq!(patched_with(&file.glb(), Kind::Glb, &recomputed()).unwrap().len(), file.glb().len());
+    }
+}
+
+fn a_recompute_spares_bytes_that_others_use() {
+    let rise = [[0.0, 1.0, 0f32]; 3];
+    for sharing in ["accessor", "view", "bytes"] {
+        let mut file = File::new(&triangle());
+        file.set("NORMAL", 5126, &rise);
+        file.set("_OUTLINE_NORMAL", 5126, &rise);
+        match sharing {
+            "accessor" => file.primitive()["attributes"]["_OUTLINE_NORMAL"] = 2.into(),
+            "view" => file.json["accessors"][3]["bufferView"] = 2.into(),
+            _ => file.json["bufferViews"][3] = file.json["bufferViews"][2].clone(),
+        }
+        let read = file.patched(&recomputed()).remove(0);
+        assert_eq!((read.normals, read.outline), (vec![[0.0, 0.0, 1.0]; 3], rise.to_vec()), "{sharing}");
     }
 }
 

@@ -1,10 +1,9 @@
 //! Where a glTF's JSON and buffers are: in the chunks of a GLB, in data URIs, or in other files.
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{compressed::meshopt_extension, json::Node};
+use super::{compressed::meshopt_extension, json::Node, uris::path_in};
 use crate::{
     Result,
     formats::{Bytes, Loader, check_end, file_error, text},
@@ -86,16 +85,6 @@ impl<'a> Container<'a> {
             _ => Ok(bytes),
         }
     }
-}
-
-/// The path that a URI spells, unless it has a scheme or a host.
-pub fn path_in(uri: &str) -> Option<String> {
-    // A single letter is a Windows drive.
-    let is_scheme =
-        |name: &str| name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-    let path = (!uri.split_once(':').is_some_and(|(name, _)| is_scheme(name)))
-        .then(|| percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"));
-    path.filter(|path| !path.starts_with("//"))
 }
 
 fn take(bytes: &[u8], at: usize, len: usize) -> Result<&[u8]> {

@@ -1,7 +1,5 @@
 //! Puts a unit's new attributes, and the vertices of its split, into the document.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use super::{
@@ -10,6 +8,7 @@ use super::{
     compressed::{DRACO, meshopt_extension},
     json::Node,
     unit::{Set, TRIANGLES, Unit},
+    uses::Uses,
 };
 use crate::{
     Result,
@@ -19,9 +18,7 @@ use crate::{
 pub struct Editor<'a> {
     gltf: &'a Gltf<'a>,
     builder: Builder,
-    /// How often each accessor and each buffer view is named.
-    accessor_uses: HashMap<u64, usize>,
-    view_uses: HashMap<u64, usize>,
+    uses: Uses,
 }
 
 /// One set's vertices after the split.
@@ -36,9 +33,7 @@ struct Vertices<'s, 'a> {
 
 impl<'a> Editor<'a> {
     pub fn new(gltf: &'a Gltf<'a>) -> Self {
-        let (mut accessor_uses, mut view_uses) = (HashMap::new(), HashMap::new());
-        count_uses(&gltf.json, false, &mut accessor_uses, &mut view_uses);
-        Self { gltf, builder: Builder::for_patch_of(gltf), accessor_uses, view_uses }
+        Self { gltf, builder: Builder::for_patch_of(gltf), uses: Uses::new(&gltf.json) }
     }
 
     pub fn apply(&mut self, unit: &Unit<'a>, shaded: &Shaded, shader: &mut Shader<'_>) -> Result<()> {
@@ -144,30 +139,12 @@ impl<'a> Editor<'a> {
         }
         vertices.is_changed = true;
         let is_same_shape = set.draco.is_none() && vertices.copies.is_empty();
-        match stored
-            .filter(|_| is_same_shape)
-            .and_then(|stored| self.room_of(set, &set.attributes(target).get(name), &stored))
-        {
+        let room = |stored| self.uses.room(self.gltf, &set.attributes(target).get(name), &stored, set.primitives.len());
+        match stored.filter(|_| is_same_shape).and_then(room) {
             Some((buffer, offset)) => self.builder.overwrite(buffer, offset, &own),
             None => vertices.changes.push((target, name, self.builder.add_floats(&own)?)),
         }
         Ok(())
-    }
-
-    /// The buffer and the offset of plain floats that lie in the file itself, and that only this
-    /// set uses. Overwriting them keeps the file from growing.
-    fn room_of(&self, set: &Set<'_>, index: &Node<'_>, data: &Data<'_>) -> Option<(usize, usize)> {
-        let (accessor, view_index) = (&data.accessor, data.accessor.get("bufferView"));
-        let view = self.gltf.item(&view_index, "bufferViews").ok()?;
-        let buffer = view.get("buffer").whole().ok()?;
-        let is_plain =
-            data.component == Component::F32 && data.stride == data.size() && meshopt_extension(&view).is_none();
-        let is_bare = ["sparse", "min", "max"].iter().all(|key| accessor.value[key].is_null());
-        let is_private = self.accessor_uses.get(&index.value.as_u64()?) == Some(&set.primitives.len())
-            && self.view_uses.get(&view_index.value.as_u64()?) == Some(&1);
-        let is_embedded = self.gltf.json["buffers"][buffer]["uri"].as_str().is_none_or(|uri| uri.starts_with("data:"));
-        let offset = view.get("byteOffset").whole_or(0).ok()? + accessor.get("byteOffset").whole_or(0).ok()?;
-        (is_plain && is_bare && is_private && is_embedded).then_some((buffer, offset))
     }
 
     /// Extends the attributes that were not replaced to the copies, in their own number types.
@@ -245,34 +222,4 @@ fn remove(owner: &mut Value, key: &str, name: &str) {
         _ => false,
     };
     owner.as_object_mut().filter(|_| is_empty).map(|members| members.remove(key));
-}
-
-/// Counts by the names of keys, so that uses in unknown extensions are found too.
-fn count_uses(
-    value: &Value,
-    names_accessors: bool,
-    accessors: &mut HashMap<u64, usize>,
-    views: &mut HashMap<u64, usize>,
-) {
-    match value {
-        Value::Array(items) => items.iter().for_each(|item| count_uses(item, names_accessors, accessors, views)),
-        Value::Object(members) => {
-            for (key, member) in members {
-                if let ("bufferView", Some(view)) = (key.as_str(), member.as_u64()) {
-                    *views.entry(view).or_default() += 1;
-                }
-                count_uses(
-                    member,
-                    names_accessors || matches!(key.as_str(), "attributes" | "targets" | "output"),
-                    accessors,
-                    views,
-                );
-            }
-        }
-        _ => value
-            .as_u64()
-            .filter(|_| names_accessors)
-            .into_iter()
-            .for_each(|accessor| *accessors.entry(accessor).or_default() += 1),
-    }
 }

@@ -56,17 +56,18 @@ impl<'a> Node<'a> {
         Ok(members.keys().map(String::as_str))
     }
 
-    /// A number from 0 to 2⁵³, which may be spelled as `3.0` too.
     pub fn whole(&self) -> Result<usize> {
-        let number = self.value.as_f64().filter(|number| (0.0..9e15).contains(number)).and_then(text::whole);
-        number
-            .and_then(|number| number.try_into().ok())
-            .ok_or_else(|| self.error("expected a whole number that is not negative"))
+        whole(self.value).ok_or_else(|| self.error("expected a whole number that is not negative"))
     }
 
     pub fn whole_or(&self, default: usize) -> Result<usize> {
         if self.value.is_null() { Ok(default) } else { self.whole() }
     }
+}
+
+/// A number from 0 to 2⁵³, which may be spelled as `3.0` too.
+pub fn whole(value: &Value) -> Option<usize> {
+    value.as_f64().filter(|number| (0.0..9e15).contains(number)).and_then(text::whole)?.try_into().ok()
 }
 
 /// Appends `new` to `out`. Whatever it shares with `old`, which was parsed from `text`, keeps its spelling.

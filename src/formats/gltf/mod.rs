@@ -8,10 +8,11 @@ mod edit;
 mod json;
 mod scene;
 mod unit;
+mod uris;
+mod uses;
 
 use std::cell::OnceCell;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 pub use self::builder::Builder;
@@ -24,11 +25,11 @@ use crate::{
 
 pub const OUTLINE: &str = "_OUTLINE_NORMAL";
 
-const ESCAPED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-
 pub struct Gltf<'a> {
     container: Container<'a>,
     json: Value,
+    /// Of the files that it refers to.
+    paths: Vec<String>,
     buffers: Vec<Bytes<'a>>,
     /// The bytes of each buffer view that meshopt compressed, once they are needed.
     decompressed: Vec<OnceCell<Vec<u8>>>,
@@ -37,7 +38,8 @@ pub struct Gltf<'a> {
 impl<'a> Gltf<'a> {
     pub fn parse(bytes: &'a [u8], load: Loader<'_>) -> Result<Self> {
         let container = Container::parse(bytes)?;
-        let json = container.json()?;
+        let mut json = container.json()?;
+        let paths = uris::of_files(&mut json).into_iter().map(|(_, path)| path).collect();
         let root = Node::root(&json);
         let version = root.get("asset").get("version");
         if !version.value.as_str().is_some_and(|version| version.starts_with("2.")) {
@@ -47,19 +49,11 @@ impl<'a> Gltf<'a> {
             root.get("buffers").items()?.enumerate().map(|(number, buffer)| container.buffer(number, &buffer, load));
         let buffers = buffers.collect::<Result<_>>()?;
         let decompressed = root.get("bufferViews").items()?.map(|_| OnceCell::new()).collect();
-        Ok(Self { container, json, buffers, decompressed })
+        Ok(Self { container, json, paths, buffers, decompressed })
     }
 
     fn root(&self) -> Node<'_> {
         Node::root(&self.json)
-    }
-
-    /// The list, the number and the path of each item whose URI names a file.
-    fn files(&self) -> impl Iterator<Item = (&'static str, usize, String)> {
-        ["buffers", "images"].into_iter().flat_map(|list| {
-            let items = self.json[list].as_array().into_iter().flatten().enumerate();
-            items.filter_map(move |(number, item)| Some((list, number, container::path_in(item["uri"].as_str()?)?)))
-        })
     }
 }
 
@@ -72,7 +66,7 @@ impl Document for Gltf<'_> {
     }
 
     fn references(&self) -> Vec<String> {
-        self.files().map(|(.., path)| path).collect()
+        self.paths.clone()
     }
 
     fn patch(&self, shader: &mut Shader<'_>, _: Kind, moved: &[Option<String>]) -> Result<Writer<'_>> {
@@ -92,10 +86,8 @@ impl Document for Gltf<'_> {
         if shader.summary.computed + shader.summary.kept + shader.summary.outline_normals == 0 {
             shader.summary.warnings.push("there are no lit triangles, so nothing needs normals".into());
         }
-        for ((list, number, _), path) in self.files().zip(moved) {
-            if let Some(path) = path {
-                builder.json[list][number]["uri"] = utf8_percent_encode(path, ESCAPED_IN_A_PATH).to_string().into();
-            }
+        for ((uri, _), path) in uris::of_files(&mut builder.json).into_iter().zip(moved) {
+            path.iter().for_each(|path| *uri = uris::spelling(path).into());
         }
         if builder.is_empty() && builder.json == self.json {
             Ok(Box::new(|out| out.write_all(self.container.bytes)))
