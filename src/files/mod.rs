@@ -98,7 +98,9 @@ impl<'a> Converter<'a> {
     /// different file, or a file cannot be read or written. No file is changed then.
     pub fn convert(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Summary> {
         let (source, output) = (Source::open(input.as_ref())?, output.as_ref());
-        let kind = Kind::of(output).unwrap_or(source.kind);
+        // A device or a temporary file may have no extension.
+        let kind =
+            if output.extension().is_some() { Kind::named_by(output, "the output's name")? } else { source.kind };
         source.kind.check(kind, &self.settings)?;
         let (document, mut shader) = (source.parse()?, Shader::new(&self.settings, self.backend)?);
         if let Some((path, now)) = (!self.tiles.is_empty()).then(|| source.identity())

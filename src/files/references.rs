@@ -9,7 +9,11 @@ use std::{
 use super::{Staged, source, source::Source};
 use crate::{
     Error, Result,
-    formats::{Bytes, io_error, obj::mtl, text::Splicer},
+    formats::{
+        Bytes, io_error,
+        obj::mtl,
+        text::{self, Splicer},
+    },
 };
 
 pub struct Relocation {
@@ -46,12 +50,16 @@ impl Relocation {
         if !original.is_file() {
             self.missing.insert(path.into());
         }
-        if original == copy || Path::new(path).has_root() || path.contains(':') {
+        let is_url_or_drive = path.contains(':') && !original.is_file();
+        if original == copy || Path::new(path).has_root() || is_url_or_drive {
             return Ok(None);
         }
         if !stays_inside(&relative) || !original.starts_with(&self.from) || !copy.starts_with(&self.to) {
             let moved = pathdiff::diff_paths(&original, resolved(&self.to.join(base))).unwrap_or(original);
-            return Ok(Some(moved.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")));
+            let spelled = moved.to_str().filter(|moved| !moved.contains(char::is_control));
+            let unspellable =
+                || Error::Unsupported(format!("a mesh cannot refer to {moved:?}: the path is not plain text"));
+            return Ok(Some(spelled.ok_or_else(unspellable)?.replace(std::path::MAIN_SEPARATOR, "/")));
         }
         if original.is_file() && !self.copies.contains_key(&copy) {
             let mut bytes = source::read(&original).map_err(|error| io_error(format!("read {path:?}"), &error))?;
@@ -75,7 +83,7 @@ impl Relocation {
         let mut patched = Vec::new();
         let mut splicer = Splicer { bytes: library, copied: 0, out: &mut patched };
         for name in mtl::texture_names(library) {
-            if let Some(moved) = self.place(base, &mtl::path(&library[name.clone()]), false)? {
+            if let Some(moved) = self.place(base, &text::path(&library[name.clone()]), false)? {
                 splicer.replace(name).extend(moved.bytes());
             }
         }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    Error, Result,
+    Result,
     formats::{self, Bytes, Document, Kind, io_error},
 };
 
@@ -27,8 +27,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let bytes = read(path).map_err(|error| io_error("read it", &error))?;
-        let unknown = || Error::Unsupported("the name must end in .ply, .obj, .stl, .gltf, .glb or .tmesh".into());
-        Ok(Self { path, kind: Kind::of(path).ok_or_else(unknown)?, bytes })
+        Ok(Self { path, kind: Kind::named_by(path, "the name")?, bytes })
     }
 
     pub fn identity(&self) -> (PathBuf, Stamp) {

@@ -24,6 +24,11 @@ impl Kind {
         kinds.into_iter().find(|kind| extension.eq_ignore_ascii_case(&kind.to_string()[1..]))
     }
 
+    pub(crate) fn named_by(path: &Path, what: &str) -> Result<Self> {
+        Self::of(path)
+            .ok_or_else(|| Error::Unsupported(format!("{what} must end in .ply, .obj, .stl, .gltf, .glb or .tmesh")))
+    }
+
     /// Refuses what this format cannot become, and what the `output` cannot hold.
     pub(crate) fn check(self, output: Self, settings: &Settings) -> Result<()> {
         let is_gltf = matches!(self, Self::Gltf | Self::Glb);

@@ -55,6 +55,11 @@ pub fn quoted(word: &[u8]) -> String {
     format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
 }
 
+/// A file's name as a path. Windows tools write backslashes, and some write quotes.
+pub fn path(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).trim_matches('"').replace('\\', "/")
+}
+
 /// The words of one line.
 #[derive(Clone)]
 pub struct Words<'a>(pub &'a [u8]);

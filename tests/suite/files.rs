@@ -11,6 +11,9 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             a_batch_mirrors_folders_and_goes_on,
             gltf_references_follow,
             materials_and_textures_follow,
+            names_with_signs_follow,
+            a_scans_textures_follow,
+            an_unknown_format_is_not_written,
             check_finds_each_fault,
             sharp_edges_suggest_a_crease
         ],
@@ -57,10 +60,13 @@ fn gltf_references_follow() {
     file.json["buffers"][0]["uri"] = "data/my%20roof.bin".into();
     file.json["images"] =
         json!([{"uri": "%2E%2E/shared tiles.png"}, {"uri": "lost.png"}, {"uri": "https://example.com/a.png"}]);
+    file.json["extensions"] = json!({"EXT_lights_ies": {"lights": [{"uri": "a.ies", "extras": {"uri": "b"}}]}});
     let text = file.json.to_string();
     let folder = Folder::with(&[
         ("in/a.gltf", text.as_bytes()),
         ("in/data/my roof.bin", &file.data),
+        ("in/a.ies", b"ies"),
+        ("in/b", b""),
         ("shared tiles.png", b"png"),
         ("taken/data/my roof.bin", b"other"),
         ("lone.gltf", text.as_bytes()),
@@ -72,6 +78,7 @@ fn gltf_references_follow() {
         json!([{"uri": "../../shared%20tiles.png"}, file.json["images"][1], file.json["images"][2]])
     );
     assert!(folder.read("out/deep/data/my roof.bin") == file.data && !folder.path("out/shared tiles.png").exists());
+    assert!(folder.read("out/deep/a.ies") == b"ies" && !folder.path("out/deep/b").exists());
     folder.run("check out").unwrap();
     assert_refused(folder.run("in/a.gltf -o taken/"), "which is a different file");
     assert!(folder.read("taken/data/my roof.bin") == b"other" && !folder.path("taken/a.gltf").exists());
@@ -100,6 +107,40 @@ fn materials_and_textures_follow() {
             && folder.read("out/deep/maps/1 wall.png") == b"png"
     );
     assert_eq!(folder.read("out/deep/my room.mtl"), library.replace("../", "../../").as_bytes());
+}
+
+fn names_with_signs_follow() {
+    let mesh = format!("mtllib Scan #3.mtl #2.mtl is old\n{TRIANGLE}");
+    let library =
+        "map_Kd Material #25.png # wood\nbump bare # stone\nmap_Ks 12:30.png\nmap_d https://example.com/a.png\n";
+    // Windows allows no colon in a name.
+    let textures = &["Material #25.png", "bare", "12:30.png"][..if cfg!(unix) { 3 } else { 2 }];
+    let folder = Folder::with(&[("a.obj", mesh.as_bytes()), ("Scan #3.mtl", library.as_bytes())]);
+    textures.iter().for_each(|name| std::fs::write(folder.path(name), name).unwrap());
+    assert!(!folder.run("a.obj -o out/ --json").unwrap().contains("2.mtl"));
+    assert_eq!(folder.read("out/Scan #3.mtl"), library.as_bytes());
+    textures.iter().for_each(|name| assert_eq!(folder.read(&format!("out/{name}")), name.as_bytes()));
+}
+
+fn a_scans_textures_follow() {
+    let scan =
+        QUAD.replace("end_header", "comment TextureFile maps\\a 1.jpg\ncomment texturefile ../far.jpg\nend_header");
+    let folder = Folder::with(&[("in/a.ply", scan.as_bytes()), ("in/maps/a 1.jpg", b"jpg"), ("far.jpg", b"")]);
+    folder.run("in/a.ply -o out/deep/").unwrap();
+    folder.run("in/a.ply --in-place").unwrap();
+    let [moved, in_place] = ["out/deep/a.ply", "in/a.ply"].map(|name| String::from_utf8(folder.read(name)).unwrap());
+    assert_eq!(moved, in_place.replace("../far", "../../far"));
+    assert_eq!(folder.read("out/deep/maps/a 1.jpg"), b"jpg");
+    if cfg!(unix) {
+        let folder = Folder::with(&[("in/two\nlines/in/a.ply", scan.as_bytes())]);
+        assert_refused(folder.run("in -o out/"), "the path is not plain text");
+    }
+}
+
+fn an_unknown_format_is_not_written() {
+    let folder = Folder::with(&[("a.ply", QUAD.as_bytes())]);
+    assert_refused(folder.run("a.ply -o a.fbx"), "the output's name must end in .ply");
+    assert_eq!(folder.file_count(), 1);
 }
 
 fn check_finds_each_fault() {

@@ -103,7 +103,7 @@ impl Document for Obj<'_> {
     }
 
     fn references(&self) -> Vec<String> {
-        self.content.libraries.iter().map(|name| mtl::path(&self.bytes[name.clone()])).collect()
+        self.content.libraries.iter().map(|name| text::path(&self.bytes[name.clone()])).collect()
     }
 
     fn patch(&self, shader: &mut Shader<'_>, _: Kind, moved: &[Option<String>]) -> Result<Writer<'_>> {

@@ -4,22 +4,17 @@ use std::ops::Range;
 
 use crate::formats::text::{self, Words};
 
-/// A name as a path. Windows tools write backslashes, and some write quotes.
-pub fn path(name: &[u8]) -> String {
-    String::from_utf8_lossy(name).trim_matches('"').replace('\\', "/")
-}
-
 /// The names in an `mtllib` statement. Each ends with `.mtl`, or with the statement.
 pub fn library_names(bytes: &[u8], arguments: Range<usize>) -> Vec<Range<usize>> {
-    let words: Vec<_> = Words(&bytes[arguments]).take_while(|word| !word.starts_with(b"#")).collect();
-    let names = words.split_inclusive(|word| path(word).to_ascii_lowercase().ends_with(".mtl"));
-    names.map(|name| text::span(bytes, name[0]).start..text::span(bytes, name[name.len() - 1]).end).collect()
+    let words = before_comment(Words(&bytes[arguments]));
+    let names = words.split_inclusive(|word| text::path(word).to_ascii_lowercase().ends_with(".mtl"));
+    names.filter_map(|name| span_of(bytes, name)).collect()
 }
 
 /// Where a material library names its textures.
 pub fn texture_names(bytes: &[u8]) -> Vec<Range<usize>> {
     let name_in = |line: Range<usize>| {
-        let mut words = Words(&bytes[line.clone()]);
+        let mut words = Words(&bytes[line]);
         let keyword = words.next()?.to_ascii_lowercase();
         let is_map = keyword.starts_with(b"map_") && keyword != b"map_aat";
         (is_map || matches!(&keyword[..], b"bump" | b"disp" | b"decal" | b"refl" | b"norm")).then_some(())?;
@@ -28,7 +23,21 @@ pub fn texture_names(bytes: &[u8]) -> Vec<Range<usize>> {
             words.nth(1);
             while words.number().is_ok() {}
         }
-        Some(text::span(bytes, words.next()?).start..line.end)
+        span_of(bytes, &before_comment(words))
     };
     text::lines(bytes, text::mark_len(bytes)..bytes.len()).filter_map(name_in).collect()
+}
+
+/// A name such as `Material #25.png` is no comment. One starts with a `#` that is alone, or follows an extension.
+fn before_comment(words: Words<'_>) -> Vec<&[u8]> {
+    let mut may_end = true;
+    let is_name = |word: &&[u8]| {
+        let may_end_here = std::mem::replace(&mut may_end, word.contains(&b'.')) || word.len() == 1;
+        !(word.starts_with(b"#") && may_end_here)
+    };
+    words.take_while(is_name).collect()
+}
+
+fn span_of(bytes: &[u8], words: &[&[u8]]) -> Option<Range<usize>> {
+    Some(text::span(bytes, words.first()?).start..text::span(bytes, words.last()?).end)
 }

@@ -53,6 +53,8 @@ pub struct Header {
     pub elements: Vec<Element>,
     /// Which element holds the vertices.
     pub vertex_element: usize,
+    /// Where each `comment TextureFile` has its name.
+    pub textures: Vec<Range<usize>>,
     /// The header's size in bytes.
     pub len: usize,
 }
@@ -106,16 +108,17 @@ impl Header {
         if !lines.next().is_some_and(|line| bytes[line].eq_ignore_ascii_case(b"ply")) {
             return Err(file_error("line 1", "not a PLY file: it does not start with \"ply\""));
         }
-        let (mut encoding, mut elements) = (None, Vec::new());
+        let (mut encoding, mut elements, mut textures) = (None, Vec::new(), Vec::new());
         for line in lines {
             if bytes[line.clone()].eq_ignore_ascii_case(b"end_header") {
                 let encoding = encoding.ok_or_else(|| file_error("header", "there is no format line"))?;
                 let vertex_element = find_vertices(&elements)?;
-                return Ok(Self { encoding, elements, vertex_element, len: body_start(bytes, line.end) });
+                return Ok(Self { encoding, elements, vertex_element, textures, len: body_start(bytes, line.end) });
             }
             if line.end == bytes.len() {
                 break;
             }
+            textures.extend(texture_name(bytes, line.clone()));
             declare(bytes, line.clone(), &mut encoding, &mut elements)
                 .map_err(|cause| file_error(text::place(bytes, line.start), cause))?;
         }
@@ -163,6 +166,13 @@ fn declare(
         }
     }
     Ok(())
+}
+
+fn texture_name(bytes: &[u8], line: Range<usize>) -> Option<Range<usize>> {
+    let mut words = Words(&bytes[line.clone()]);
+    let (keyword, kind, name) = (words.next()?, words.next()?, words.next()?);
+    let is_texture = keyword.eq_ignore_ascii_case(b"comment") && kind.eq_ignore_ascii_case(b"TextureFile");
+    is_texture.then(|| text::span(bytes, name).start..line.end)
 }
 
 fn find_vertices(elements: &[Element]) -> Result<usize> {

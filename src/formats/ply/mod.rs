@@ -15,7 +15,7 @@ use self::{
     patch::Patch,
     record::{Decoded, Wanted},
 };
-use super::{Document, Kind, Writer, file_error, no_faces, stream};
+use super::{Document, Kind, Writer, file_error, no_faces, stream, text};
 use crate::{
     Error, Geometry, Positions, Result,
     shading::{Shader, Stored, Surface},
@@ -95,11 +95,16 @@ impl Document for Ply<'_> {
         visit(&self.surface()?)
     }
 
-    fn patch(&self, shader: &mut Shader<'_>, _: Kind, _: &[Option<String>]) -> Result<Writer<'_>> {
+    fn references(&self) -> Vec<String> {
+        self.header.textures.iter().map(|name| text::path(&self.bytes[name.clone()])).collect()
+    }
+
+    fn patch(&self, shader: &mut Shader<'_>, _: Kind, moved: &[Option<String>]) -> Result<Writer<'_>> {
         let shaded = shader.shade(&self.surface()?)?;
         shader.summary.added_vertices += shaded.copies().len() as u64;
         let patch = Patch::new(self, shaded);
-        Ok(Box::new(move |out| patch.write(out)))
+        let header = patch.header(moved);
+        Ok(Box::new(move |out| out.write_all(&header).and_then(|()| patch.write_body(out))))
     }
 }
 

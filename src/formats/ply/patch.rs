@@ -31,13 +31,12 @@ impl<'p, 'a> Patch<'p, 'a> {
         Self { ply, shaded, new_axes }
     }
 
-    pub fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        out.write_all(&self.header())?;
+    pub fn write_body(&self, out: &mut dyn io::Write) -> io::Result<()> {
         match self.ply.header.encoding {
-            Encoding::Ascii => self.write_body(&Words, &|piece| ascii::records(self.ply.bytes, piece), out),
+            Encoding::Ascii => self.write_records(&Words, &|piece| ascii::records(self.ply.bytes, piece), out),
             Encoding::Binary { is_big_endian } => {
                 let records = |piece| binary::records(self.ply.bytes, self.element_of(piece), piece, is_big_endian);
-                self.write_body(&|bytes| Cursor { bytes, is_big_endian }, &records, out)
+                self.write_records(&|bytes| Cursor { bytes, is_big_endian }, &records, out)
             }
         }
     }
@@ -46,23 +45,27 @@ impl<'p, 'a> Patch<'p, 'a> {
         &self.ply.header.elements[piece.element]
     }
 
-    fn header(&self) -> Vec<u8> {
-        let (Ply { bytes, header, .. }, mut out) = (self.ply, Vec::new());
-        let mut splicer = Splicer { bytes, copied: 0, out: &mut out };
-        for (number, element) in header.elements.iter().enumerate() {
-            if number == header.vertex_element && self.is_split() {
-                text::push_integer(splicer.replace(element.count_span.clone()), self.shaded.normals.len() as i64);
-            }
-            for property in &element.properties {
-                if let Some(types) = self.widened(property) {
-                    splicer.replace(property.type_span.clone()).extend(types.map(Type::name).join(" ").bytes());
-                }
-            }
-            for axis in self.new_axes.iter().filter(|_| number == header.vertex_element) {
-                let out = splicer.replace(element.declaration_end..element.declaration_end);
-                out.extend([text::newline(bytes), b"property float n", &b"xyz"[*axis..][..1]].concat());
-            }
+    /// `moved` has the new paths of some textures.
+    pub fn header(&self, moved: &[Option<String>]) -> Vec<u8> {
+        let Ply { bytes, header, .. } = self.ply;
+        let renamed = |(name, path): (&Range<usize>, &Option<String>)| Some((name.clone(), path.clone()?));
+        let mut changes: Vec<_> = header.textures.iter().zip(moved).filter_map(renamed).collect();
+        changes.extend(
+            self.is_split().then(|| (header.vertices().count_span.clone(), self.shaded.normals.len().to_string())),
+        );
+        for property in header.elements.iter().flat_map(|element| &element.properties) {
+            changes.extend(
+                self.widened(property).map(|types| (property.type_span.clone(), types.map(Type::name).join(" "))),
+            );
         }
+        let (end, newline) = (header.vertices().declaration_end, String::from_utf8_lossy(text::newline(bytes)));
+        changes.extend(
+            self.new_axes.iter().map(|&axis| (end..end, format!("{newline}property float n{}", ["x", "y", "z"][axis]))),
+        );
+        changes.sort_by_key(|(range, _)| range.start);
+        let mut out = Vec::new();
+        let mut splicer = Splicer { bytes, copied: 0, out: &mut out };
+        changes.into_iter().for_each(|(range, new)| splicer.replace(range).extend(new.bytes()));
         splicer.finish(header.len);
         out
     }
@@ -83,7 +86,7 @@ impl<'p, 'a> Patch<'p, 'a> {
         (self.is_split() && needed != declared).then_some(needed)
     }
 
-    fn write_body<F: Fields<'a>, R: Iterator<Item = Range<usize>>>(
+    fn write_records<F: Fields<'a>, R: Iterator<Item = Range<usize>>>(
         &self,
         fields: &(impl Fn(&'a [u8]) -> F + Sync),
         records: &(impl Fn(&'p Piece) -> R + Sync),
