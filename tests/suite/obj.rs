@@ -19,6 +19,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
             only_normals_change,
             text_as_people_save_it,
             smoothing_groups_decide,
+            loose_edges_may_end_a_file,
             a_concave_polygon,
             a_large_file_agrees_with_an_independent_reader,
             bad_files_name_the_place_and_the_cause
@@ -61,6 +62,11 @@ fn only_normals_change() {
         .replace("/1/1  -3/1", "/1/3  -3/1/2")
         .replace("/-1", "/4");
     assert_eq!(patched(MIXED, &recomputed()), replaced);
+}
+
+fn loose_edges_may_end_a_file() {
+    let lit = patched("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2\n", &Settings::default());
+    assert!(lit.ends_with("vn 0 0 1\nf 1//1 2//2 3//3\nf 1//1 2//2\n"), "{lit}");
 }
 
 fn text_as_people_save_it() {
@@ -151,7 +157,7 @@ fn bad_files_name_the_place_and_the_cause() {
         ("3//2", "0//2", "count from 1"),
         ("3//2", "-4//2", "index -4 is out of range: there are 3 vertices"),
         ("3//2", "3//9", "there are 2 normals"),
-        ("-1/1/-1 # last", "#", "line 13: the file is cut off"),
+        ("-1/1/-1 # last\n", "#", "line 13: the file is cut off"),
         ("v 4012346.6789 0 0", "v 1,5 0 0", "line 4: expected a number, found \"1,5\""),
         ("f ", "p ", "there are no faces"),
     ] {

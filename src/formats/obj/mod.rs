@@ -155,8 +155,9 @@ impl Content {
                         "vertices",
                     )?);
                 }
-                // Elsewhere such a face is only degenerate.
-                if self.faces.indices.len() - start < 3 && bytes[statement.rest.end..].trim_ascii_start().is_empty() {
+                // With a line end, it is only degenerate: old exporters write loose edges so.
+                let is_unfinished = || memchr::memchr2(b'\n', b'\r', &bytes[statement.rest.end..]).is_none();
+                if self.faces.indices.len() - start < 3 && is_unfinished() {
                     return Err("the file is cut off: its last face has fewer than three corners".into());
                 }
                 self.faces.end_face();
