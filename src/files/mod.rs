@@ -39,7 +39,7 @@ use crate::{
 pub struct Converter<'a> {
     settings: Settings,
     backend: Backend<'a>,
-    progress: &'a dyn Fn(u64),
+    progress: &'a (dyn Fn(u64) + Sync),
     /// For each tile, what identifies its contents, and its borders.
     tiles: Arc<HashMap<PathBuf, (Stamp, Vec<Border>)>>,
 }
@@ -58,7 +58,7 @@ impl<'a> Converter<'a> {
 
     /// Tells `progress` how many bytes of an output are written so far.
     #[must_use]
-    pub fn progress(self, progress: &'a dyn Fn(u64)) -> Self {
+    pub fn progress(self, progress: &'a (dyn Fn(u64) + Sync)) -> Self {
         Self { progress, ..self }
     }
 
@@ -97,6 +97,15 @@ impl<'a> Converter<'a> {
     /// If the input is malformed, its format cannot hold what was asked for, a copy would replace a
     /// different file, or a file cannot be read or written. No file is changed then.
     pub fn convert(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Summary> {
+        self.prepare(input, output)?.commit()
+    }
+
+    /// Does nearly all the work of [`convert`](Self::convert), but replaces no file yet. So several threads can
+    /// prepare files, and one can commit them in order.
+    ///
+    /// # Errors
+    /// As [`convert`](Self::convert).
+    pub fn prepare(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Prepared> {
         let (source, output) = (Source::open(input.as_ref())?, output.as_ref());
         // A device or a temporary file may have no extension.
         let kind =
@@ -119,12 +128,27 @@ impl<'a> Converter<'a> {
             staged.sync()?;
         }
         shader.summary.warnings.extend(relocation.warnings());
-        let copies = relocation.stage()?;
-        // Windows cannot replace a file that is mapped.
-        drop(document);
-        drop(source);
-        copies.into_iter().chain([staged]).try_for_each(Staged::commit)?;
-        Ok(shader.summary)
+        Ok(Prepared { staged, relocation, summary: shader.summary })
+    }
+}
+
+/// An output that is written, but does not have its name yet. Dropping it removes it.
+#[derive(Debug)]
+#[must_use]
+pub struct Prepared {
+    staged: Staged,
+    relocation: Relocation,
+    summary: Summary,
+}
+
+impl Prepared {
+    /// Copies the files that the mesh refers to, and gives the output its name.
+    ///
+    /// # Errors
+    /// If a copy would replace a different file, or a file cannot be read or written.
+    pub fn commit(self) -> Result<Summary> {
+        self.relocation.stage()?.into_iter().chain([self.staged]).try_for_each(Staged::commit)?;
+        Ok(self.summary)
     }
 }
 

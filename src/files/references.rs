@@ -16,14 +16,22 @@ use crate::{
     },
 };
 
+#[derive(Debug)]
 pub struct Relocation {
     /// The input's folder and the output's, with links resolved.
     from: PathBuf,
     to: PathBuf,
     output: PathBuf,
-    /// The contents of each copy to make.
-    copies: BTreeMap<PathBuf, Bytes<'static>>,
+    /// The copies to make, by their paths.
+    copies: BTreeMap<PathBuf, Original>,
     missing: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+enum Original {
+    File(PathBuf),
+    /// A material library, with some of its textures' names rewritten.
+    Patched(Vec<u8>),
 }
 
 impl Relocation {
@@ -62,19 +70,15 @@ impl Relocation {
             return Ok(Some(spelled.ok_or_else(unspellable)?.replace(std::path::MAIN_SEPARATOR, "/")));
         }
         if original.is_file() && !self.copies.contains_key(&copy) {
-            let mut bytes = source::read(&original).map_err(|error| io_error(format!("read {path:?}"), &error))?;
-            if is_library {
-                bytes = Box::new(self.place_textures(relative.parent().unwrap_or(base), (*bytes).as_ref())?);
+            if copy == self.output {
+                return Err(is_taken(&copy));
             }
-            if copy == self.output
-                || copy.exists() && source::read(&copy).ok().is_none_or(|found| (*found).as_ref() != (*bytes).as_ref())
-            {
-                return Err(Error::Unsupported(format!(
-                    "copying {path:?} would replace {}, which is a different file",
-                    copy.display()
-                )));
-            }
-            self.copies.insert(copy, bytes);
+            let original = if is_library {
+                Original::Patched(self.place_textures(relative.parent().unwrap_or(base), (*read(&original)?).as_ref())?)
+            } else {
+                Original::File(original)
+            };
+            self.copies.insert(copy, original);
         }
         Ok(None)
     }
@@ -95,14 +99,33 @@ impl Relocation {
         self.missing.iter().map(|path| format!("{path:?} is missing"))
     }
 
+    /// Writes the copies that are not there yet.
     pub fn stage(self) -> Result<Vec<Staged>> {
-        let stage = |(path, bytes): (PathBuf, Bytes<'static>)| {
-            let mut staged = Staged::create(&path)?;
-            staged.fill(&|_| (), |out| out.write_all((*bytes).as_ref()))?;
-            Ok(staged)
-        };
-        self.copies.into_iter().filter(|(path, _)| !path.exists()).map(stage).collect()
+        let mut copies = Vec::new();
+        for (path, original) in self.copies {
+            let bytes = match original {
+                Original::File(original) => read(&original)?,
+                Original::Patched(bytes) => Box::new(bytes),
+            };
+            if !path.exists() {
+                copies.push_mut(Staged::create(&path)?).fill(&|_| (), |out| out.write_all((*bytes).as_ref()))?;
+            } else if source::read(&path).ok().is_none_or(|found| (*found).as_ref() != (*bytes).as_ref()) {
+                return Err(is_taken(&path));
+            }
+        }
+        Ok(copies)
     }
+}
+
+fn read(path: &Path) -> Result<Bytes<'static>> {
+    source::read(path).map_err(|error| io_error(format!("read {}", path.display()), &error))
+}
+
+fn is_taken(copy: &Path) -> Error {
+    Error::Unsupported(format!(
+        "a copy of what the mesh refers to would replace {}, which is a different file",
+        copy.display()
+    ))
 }
 
 /// Whether a relative path never climbs above its start.

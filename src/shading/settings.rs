@@ -1,7 +1,7 @@
 use crate::{Geometry, Options, Positions, Report, Result};
 
 /// What computes normals for files: `cpu::normals_into` or a GPU's, in a closure.
-pub type Backend<'a> = &'a dyn Fn(&Geometry<'_>, &mut [[f32; 3]], &Options) -> Result<Report>;
+pub type Backend<'a> = &'a (dyn Fn(&Geometry<'_>, &mut [[f32; 3]], &Options) -> Result<Report> + Sync);
 
 /// What to do to a file. The default adds the normals that are missing, zero or not finite.
 ///

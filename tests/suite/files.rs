@@ -9,6 +9,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         false,
         crate::named![
             a_batch_mirrors_folders_and_goes_on,
+            a_long_batch_is_finished_in_order,
             gltf_references_follow,
             materials_and_textures_follow,
             names_with_signs_follow,
@@ -53,6 +54,23 @@ fn a_batch_mirrors_folders_and_goes_on() {
         folder.read(odd) == folder.read("in/lit/deep/\"quoted\".OBJ")
             && folder.read("other/b.ply") == folder.read("in/lit/b.ply")
     );
+}
+
+/// Of two libraries that would get one name, the first wins, however the threads run.
+fn a_long_batch_is_finished_in_order() {
+    let (folder, names) =
+        (Folder::with(&[]), (0..150).map(|number| format!("{number}/{number}.obj")).collect::<Vec<_>>());
+    for (number, name) in names.iter().enumerate() {
+        std::fs::create_dir(folder.path(&number.to_string())).unwrap();
+        std::fs::write(folder.path(name), format!("mtllib a.mtl\n{TRIANGLE}")).unwrap();
+        std::fs::write(folder.path(&format!("{number}/a.mtl")), format!("newmtl {}", number % 2)).unwrap();
+    }
+    let complaint = folder.run(&format!("{} -o out --json", names.join(" "))).unwrap_err();
+    let report: Vec<Value> = serde_json::from_str(&complaint[complaint.find('[').unwrap()..]).unwrap();
+    let outcomes = report.iter().map(|entry| (entry["input"].as_str().unwrap(), entry["error"].is_null()));
+    assert!(outcomes.eq(names.iter().enumerate().map(|(number, name)| (name.as_str(), number % 2 == 0))));
+    assert_eq!(folder.read("out/a.mtl"), b"newmtl 0");
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 76);
 }
 
 fn gltf_references_follow() {

@@ -48,11 +48,6 @@ pub fn tasks(inputs: &[PathBuf], output: Option<&Path>) -> Result<Vec<Task>> {
     Ok(tasks)
 }
 
-/// The bytes in each input, for the progress bar.
-pub fn sizes(tasks: &[Task]) -> Vec<u64> {
-    tasks.iter().map(|task| fs::metadata(&task.input).map_or(0, |metadata| metadata.len())).collect()
-}
-
 /// A file, or the meshes in a folder. An output folder inside it is left out, and so are hidden names.
 fn find(input: &Path, output: Option<&Path>) -> Vec<(PathBuf, Result<()>)> {
     if !input.is_dir() {

@@ -8,7 +8,7 @@ use wgpu_normals::{
     formats::Summary,
 };
 
-use crate::{args::Args, backend::Backend, batch, preview, report::Reporter};
+use crate::{args::Args, backend::Backend, batch, preview, schedule};
 
 pub fn run(args: &Args) -> Result<bool> {
     let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
@@ -18,28 +18,23 @@ pub fn run(args: &Args) -> Result<bool> {
         backend.normals_into(geometry, normals, options)
     };
     let mut converter = Converter::new(args.settings()).backend(&compute);
-
-    let sizes = batch::sizes(&tasks);
-    let (mut reporter, mut done, mut written) = (Reporter::new(args.json, sizes.iter().sum()), 0, Vec::new());
     if args.weld_across {
         converter = converter.weld_across(tasks.iter().map(|task| &task.input))?;
     }
-    for (batch::Task { input, output }, size) in tasks.into_iter().zip(&sizes) {
+
+    let (count, mut written) = (tasks.len(), Vec::new());
+    let prepare = |input: &Path, output: &Path, progress: &(dyn Fn(u64) + Sync)| {
         // An output is up to twice the size of its input.
-        let progress = |bytes: u64| reporter.progress(done + (bytes / 2).min(*size));
-        match output.and_then(|output| Ok((converter.clone().progress(&progress).convert(&input, &output)?, output))) {
-            Ok((summary, output)) => {
-                summary.warnings.iter().for_each(|warning| reporter.warning(&input, warning));
-                reporter.success(&input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));
-                written.push(output);
-            }
-            Err(error) => reporter.failure(&input, &error),
-        }
-        done += size;
-        reporter.progress(done);
-    }
-    let succeeded =
-        reporter.finish((sizes.len() > 1).then(|| format!("{} of {} files written", written.len(), sizes.len())));
+        Ok((converter.clone().progress(&|bytes| progress(bytes / 2)).prepare(input, output)?, output.to_owned()))
+    };
+    let reporter = schedule::run(tasks, args.json, prepare, |input, (prepared, output), reporter| {
+        let summary = prepared.commit()?;
+        summary.warnings.iter().for_each(|warning| reporter.warning(input, warning));
+        reporter.success(input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));
+        written.push(output);
+        Ok(())
+    });
+    let succeeded = reporter.finish((count > 1).then(|| format!("{} of {count} files written", written.len())));
     if let Some(picture) = picture.filter(|_| !written.is_empty()) {
         preview::draw(picture, |visit| {
             let mut visit = |corners: [files::Corner; 3]| {

@@ -8,6 +8,7 @@ mod convert;
 mod demo;
 mod preview;
 mod report;
+mod schedule;
 
 use std::process::ExitCode;
 
@@ -27,7 +28,6 @@ fn main() -> ExitCode {
 /// Returns whether all went well.
 fn run(args: &Args) -> anyhow::Result<bool> {
     // Left to start by itself, the pool would panic where memory or threads are short.
-    #[cfg(feature = "parallel")]
     rayon::ThreadPoolBuilder::new()
         .build_global()
         .map_err(|error| anyhow::anyhow!("too little memory to start threads: {error}"))?;
