@@ -1,11 +1,11 @@
 //! Adds a block of triangles or quads into the sums of a run.
 
-use fearless_simd::Simd;
+use fearless_simd::{mask32x8, prelude::*};
 
 use super::{
     ahead::{Ahead, prefetch},
     hubs::Hubs,
-    lanes::{Eight, LANES, each_lane, padded, with_simd},
+    lanes::{Eight, ITEM_IN, LANES, each_lane, padded, with_simd},
     quantity::Quantity,
     sieve::few_touching,
 };
@@ -45,22 +45,29 @@ impl Order {
 
 /// The corners of a triangle or a quad.
 pub trait Face: bytemuck::Pod + AsRef<[u32]> {
+    /// As `Quantity::quick_terms`.
+    fn quick_terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> (Eight<Q::Sum>, mask32x8<S>);
+
     /// As `Quantity::terms`. A triangle's fourth are not used.
     fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4];
 }
 
-impl Face for [u32; 3] {
+impl<const N: usize> Face for [u32; N]
+where
+    Self: bytemuck::Pod,
+{
     #[inline(always)]
-    fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4] {
-        let [a, b, c] = quantity.terms(simd, faces);
-        [a, b, c, c]
+    fn quick_terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> (Eight<Q::Sum>, mask32x8<S>) {
+        quantity.quick_terms(simd, faces)
     }
-}
 
-impl Face for [u32; 4] {
     #[inline(always)]
     fn terms<S: Simd, Q: Quantity>(simd: S, quantity: Q, faces: &Eight<Self>) -> [Eight<Q::Sum>; 4] {
-        quantity.quad_terms(simd, faces)
+        if N == 4 {
+            return quantity.quad_terms(simd, bytemuck::cast_ref(faces));
+        }
+        let [a, b, c] = quantity.terms(simd, bytemuck::cast_ref(faces));
+        [a, b, c, c]
     }
 }
 
@@ -129,16 +136,44 @@ fn add<Q: Quantity, F: Face>(
         for (faces, slots) in faces.chunks(BATCH).zip(slots.chunks(BATCH)) {
             let (eights, rest) = faces.as_chunks();
             let last = (!rest.is_empty()).then(|| padded(rest));
+            let mut slivers = 0;
             for (eight, number) in eights.iter().chain(&last).zip(0..BATCH / LANES) {
                 ahead.advance();
+                if Q::HAS_QUICK_TERMS {
+                    let (found, is_sliver) = F::quick_terms(simd, quantity, eight);
+                    a.0.as_chunks_mut().0[number] = found;
+                    slivers |= is_sliver.to_bitmask() << (number * LANES);
+                    continue;
+                }
                 let found = F::terms(simd, quantity, eight);
                 for corner in 0..if Q::VARIES_BY_CORNER { size_of::<F>() / 4 } else { 1 } {
                     [&mut a.0, &mut b.0, &mut c.0, &mut d.0][corner].as_chunks_mut().0[number] = found[corner];
                 }
             }
+            if slivers != 0 {
+                mend(simd, quantity, faces, slivers, &mut a.0);
+            }
             add_terms::<Q, F>([&a.0, &b.0, &c.0, &d.0], slots, first, order, sums);
         }
     });
+}
+
+/// Redoes the terms of a batch's `slivers`, which has a bit for each lane.
+#[inline(always)]
+fn mend<S: Simd, Q: Quantity, F: Face>(
+    simd: S,
+    quantity: Q,
+    faces: &[F],
+    mut slivers: u64,
+    terms: &mut [Q::Sum; BATCH],
+) {
+    while let Some(lane) = slivers.lowest_one().map(|lane| lane as usize) {
+        slivers &= slivers - 1;
+        let number = lane / LANES * LANES + ITEM_IN[lane % LANES];
+        if let Some(face) = faces.get(number) {
+            terms[number] = quantity.sliver_term(simd, face.as_ref(), terms[number]);
+        }
+    }
 }
 
 #[inline(always)]

@@ -7,8 +7,8 @@ use super::{
     access::{Access, Doubles, Singles},
     ahead::{Ahead, is_scattered},
     careful,
+    finish::LEAST_BOUND,
     lanes::{LANES, items_without, padded, with_simd},
-    normal::LEAST_BOUND,
 };
 use crate::{
     Geometry,
@@ -46,7 +46,7 @@ fn triangles(access: impl Access, geometry: &Geometry<'_>, triangles: &[[u32; 3]
     let mut ahead = Ahead::new(is_scattered, [triangles; 2], move |vertex, _| access.prefetch(vertex));
     with_simd!(simd => for (triangles, normals) in triangles.chunks(LANES).zip(normals.chunks_mut(LANES)) {
         ahead.advance();
-        let (cross, bound) = access.cross(simd, &padded(triangles));
+        let (cross, bound) = access.edges(simd, &padded(triangles)).cross();
         let length = cross.length();
         normals.iter_mut().zip(cross.unit(length).join(length)).for_each(|(normal, unit)| *normal = unit.truncate());
         let is_plain = length.simd_ge(bound.max(LEAST_BOUND) / 64.0) & length.simd_lt(f32::INFINITY);

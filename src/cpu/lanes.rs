@@ -16,6 +16,9 @@ pub type Eight<T> = [T; LANES];
 /// so no shuffle between memory and lanes has to cross from one half to the other.
 pub const LANE_OF: Eight<usize> = [0, 4, 1, 5, 2, 6, 3, 7];
 
+/// The inverse of `LANE_OF`.
+pub const ITEM_IN: Eight<usize> = [0, 2, 4, 6, 1, 3, 5, 7];
+
 /// Evaluates an expression with a token for the best instructions. Only inlined code gains, and the
 /// bits stay the same. AVX-512 is left out: it tempts the compiler into gathers, which are slower.
 #[cfg(target_arch = "x86_64")]

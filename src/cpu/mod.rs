@@ -7,6 +7,7 @@ mod add;
 pub(crate) mod ahead;
 mod backward;
 mod careful;
+mod finish;
 mod flat;
 mod gather;
 mod heightfield;

@@ -1,13 +1,14 @@
 //! Normals in plain `f32`, each sum with a bound on its rounding error in the fourth lane.
 //! The few sums that are small against their bound are redone by `careful`.
 
-use fearless_simd::{f32x8, prelude::*};
-use glam::{Vec3A, Vec4, Vec4Swizzles};
+use fearless_simd::{mask32x8, prelude::*};
+use glam::{DVec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::{
-    access::{Access, Doubles, Edges, Singles},
+    access::{Access, Doubles, Edges, Sides, Singles, WIDE_NOISE, spanning},
     careful,
-    lanes::{Eight, LANE_OF, LANES, Lanes, angle, items_without, with_simd},
+    finish::finish,
+    lanes::{Eight, LANES, Lanes, angle},
     quantity::{Made, Quantity, Reducer, SPARE_SUMS},
     unit::Unit,
 };
@@ -17,11 +18,8 @@ use crate::{Options, Positions, Report, Weight, recycle::recycled, topology::pla
 /// stays a true bound at any valence, with no count beside it: the error is under 6e-7 of it.
 const GROWTH: Vec4 = Vec4::new(1.0, 1.0, 1.0, 1.0625);
 
-/// A sum of at least this part of its bound is within 2e-5 rad.
-const TRUSTED: f32 = 1.0 / 32.0;
-
-/// No bound counts as less, so that a sum whose squares underflow is in doubt.
-pub const LEAST_BOUND: f32 = 1e-15;
+/// A face is a sliver if over this many times its cross product cancelled. It would often leave its corners in doubt.
+const THINNEST: f32 = 14.0;
 
 const AREA: u8 = Weight::Area as u8;
 const ANGLE: u8 = Weight::Angle as u8;
@@ -35,14 +33,15 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
 
     const VARIES_BY_CORNER: bool = WEIGHT == ANGLE;
     const SUMS_RINGS: bool = WEIGHT == AREA;
+    const HAS_QUICK_TERMS: bool = WEIGHT == AREA;
 
     #[inline(always)]
     fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Vec4>; 3] {
+        let edges @ Edges { ab, ac, bc } = self.0.edges(simd, triangles);
         if WEIGHT == AREA {
-            let (cross, bound) = self.0.cross(simd, triangles);
+            let (cross, bound) = edges.cross();
             return [cross.join(bound); 3];
         }
-        let edges @ Edges { ab, ac, bc } = self.0.edges(simd, triangles);
         let Unit { unit, bound, sine, shrink } = Unit::of(edges.cross());
         if WEIGHT == EQUAL {
             return [unit.join(bound); 3];
@@ -53,18 +52,32 @@ impl<A: Access, const WEIGHT: u8> Quantity for Normal<A, WEIGHT> {
         [(unit * a).join(bound * a), (unit * b).join(bound * b), (unit * c).join(bound * c)]
     }
 
+    /// The error is under 6 × 2⁻²⁴ of the bound.
+    #[inline(always)]
+    fn quick_terms<S: Simd, const N: usize>(self, simd: S, faces: &Eight<[u32; N]>) -> (Eight<Vec4>, mask32x8<S>) {
+        let (cross, cancelled) = self.0.sides(simd, faces, &mut None).quick_cross(spanning(N));
+        let size = cross.size();
+        (cross.join(size + cancelled), (size * THINNEST).simd_lt(cancelled))
+    }
+
+    #[inline(always)]
+    fn sliver_term<S: Simd>(self, simd: S, corners: &[u32], quick: Vec4) -> Vec4 {
+        let point = |corner: usize| DVec3::from_slice(&*self.0.wide_point(simd, corners[corner]));
+        let [[a, b], [c, d]] = spanning(corners.len());
+        let cross = (point(b) - point(a)).cross(point(d) - point(c)).as_vec3a();
+        cross.extend(cross.abs().element_sum() + quick.w * WIDE_NOISE)
+    }
+
     #[inline(always)]
     fn quad_terms<S: Simd>(self, simd: S, quads: &Eight<[u32; 4]>) -> [Eight<Vec4>; 4] {
-        let (cross, bound) = self.0.quad_cross(simd, quads);
-        if WEIGHT == AREA {
-            return [cross.join(bound); 4];
-        }
-        let face = Unit::of((cross, bound));
+        let room = &mut None;
+        let sides = self.0.sides(simd, quads, room);
+        let face = Unit::of(sides.quad_cross());
         if WEIGHT == EQUAL {
             return [face.unit.join(face.bound); 4];
         }
-        let [a, b, c, d] = self.0.corner_edges(simd, quads);
-        [face.at_corner(a), face.at_corner(b), face.at_corner(c), face.at_corner(d)]
+        let (a, b) = (face.at_corner(sides.edges([0, 1, 3])), face.at_corner(sides.edges([1, 2, 0])));
+        [a, b, face.at_corner(sides.edges([2, 3, 1])), face.at_corner(sides.edges([3, 0, 2]))]
     }
 
     #[inline(always)]
@@ -136,16 +149,14 @@ pub fn generate(positions: &Positions<'_>, reducer: &impl Reducer, options: &Opt
             Weight::Equal => reducer.reduce(Normal::<A, EQUAL>(access), sums),
         }
     }
-    let (mut sums, mut doubts, len) = (recycled!(Vec4), recycled!(u32), reducer.vertices().len());
+    let (mut sums, len) = (recycled!(Vec4), reducer.vertices().len());
     sums.resize(len + SPARE_SUMS, Vec4::ZERO);
     if positions.is_f64 {
         reduce(Doubles::new(positions), reducer, &mut sums, options.weight);
     } else {
         reduce(Singles::new(positions), reducer, &mut sums, options.weight);
     }
-    // The last lanes then raise no doubt.
-    sums[len..][..LANES].fill(Vec4::X);
-    let fallbacks = with_simd!(simd => finish(simd, sums.as_chunks_mut().0, len, &mut doubts, reducer, options));
+    let (doubts, fallbacks) = finish(&mut sums, reducer, options);
     let mut report = Report { fallbacks, ..Report::default() };
     if !doubts.is_empty() {
         report = report + careful::redo(positions, reducer, &doubts, &mut sums, options);
@@ -154,53 +165,25 @@ pub fn generate(positions: &Positions<'_>, reducer: &impl Reducer, options: &Opt
     Made { vectors: sums, report }
 }
 
-/// Turns the sums into normals whose fourth lane is zero, and lists the doubtful ones.
-/// Returns how many vertices got the fallback.
-#[inline(always)]
-fn finish<S: Simd>(
-    simd: S,
-    sums: &mut [Eight<Vec4>],
-    len: usize,
-    doubts: &mut Vec<u32>,
-    reducer: &impl Reducer,
-    options: &Options,
-) -> u64 {
-    let (sign, mut fallbacks) = (options.winding.sign(), 0);
-    let (mut next, mut next_bound) = Lanes::split(simd, sums[0]);
-    let mut next_length = next.length();
-    for (number, first) in (0..len).step_by(LANES).enumerate() {
-        // Starting on the next eight now keeps the divider busy.
-        let (sum, bound, length) = (next, next_bound, next_length);
-        (next, next_bound) = Lanes::split(simd, sums[number + 1]);
-        next_length = next.length();
-        let eight = &mut sums[number];
-        *eight = sum.unit(length * sign).join(f32x8::splat(simd, 0.0));
-        let is_trusted = length.simd_ge((bound + LEAST_BOUND) * TRUSTED) & length.simd_lt(f32::INFINITY);
-        for item in items_without(is_trusted) {
-            if bound[LANE_OF[item]] == 0.0 && length[LANE_OF[item]] == 0.0 {
-                eight[item] = Vec3A::from(options.fallback).extend(0.0);
-                fallbacks += reducer.sharers(first + item);
-            } else {
-                doubts.push((first + item) as u32);
-            }
-        }
-    }
-    fallbacks
-}
-
 #[cfg(test)]
 mod tests {
     use fearless_simd::{Level, dispatch};
 
     use super::*;
-    use crate::cpu::lanes::each_lane;
+    use crate::cpu::lanes::{each_lane, with_simd};
 
     #[test]
     fn the_baseline_instructions_give_the_same_bits() {
-        fn compare(quantity: impl Quantity<Sum = Vec4>) {
+        fn all<S: Simd>(simd: S, quantity: impl Quantity<Sum = Vec4>) -> ([Eight<Vec4>; 3], Eight<Vec4>, u64) {
             let triangles = each_lane!(lane => [0, 1, 2].map(|corner| (3 * lane + corner) as u32));
-            let best = with_simd!(simd => quantity.terms(simd, &triangles));
-            assert_eq!(dispatch!(Level::baseline(), simd => quantity.terms(simd, &triangles)), best);
+            let (quick, is_sliver) = quantity.quick_terms(simd, &triangles);
+            (quantity.terms(simd, &triangles), quick, is_sliver.to_bitmask())
+        }
+        fn compare(quantity: impl Quantity<Sum = Vec4>) {
+            assert_eq!(
+                dispatch!(Level::baseline(), simd => all(simd, quantity)),
+                with_simd!(simd => all(simd, quantity))
+            );
         }
         let mut random = fastrand::Rng::with_seed(1);
         let singles = [(); 3 * LANES].map(|()| [random.f32(), random.f32(), random.f32()]);

@@ -5,9 +5,9 @@ use glam::{DVec3, Vec3A, Vec4};
 
 use super::{
     access::{Access, Singles},
+    finish::LEAST_BOUND,
     lanes::{Eight, LANES, Lanes, items_without, with_simd},
     marks::Marks,
-    normal::LEAST_BOUND,
     welded::hand_out,
 };
 use crate::{Error, Output, Result, Vectors, Weld, recycle::recycled};

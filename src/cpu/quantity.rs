@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, mask32x8};
 use glam::Vec4;
 
 use super::lanes::Eight;
@@ -20,6 +20,9 @@ pub trait Quantity: Copy + Sync {
 
     /// Whether `ring_sum` is implemented, as a shortcut for the sum of `terms`.
     const SUMS_RINGS: bool = false;
+
+    /// Whether `quick_terms` is implemented, as a shortcut for `terms` and `quad_terms`.
+    const HAS_QUICK_TERMS: bool = false;
 
     /// For each corner, its term in each triangle.
     fn terms<S: Simd>(self, simd: S, triangles: &Eight<[u32; 3]>) -> [Eight<Self::Sum>; 3];
@@ -45,6 +48,16 @@ pub trait Quantity: Copy + Sync {
     /// What a `polygon_term` becomes at eight corners. Each is its vertex, the next and the one before.
     fn corner_terms<S: Simd>(self, _simd: S, _polygon: Self::Sum, _corners: &Eight<[u32; 3]>) -> Eight<Self::Sum> {
         unreachable!("only normals take polygons")
+    }
+
+    /// The terms of triangles or quads, and the lanes of the slivers, which need `sliver_term` instead.
+    fn quick_terms<S: Simd, const N: usize>(self, _: S, _: &Eight<[u32; N]>) -> (Eight<Self::Sum>, mask32x8<S>) {
+        unreachable!("HAS_QUICK_TERMS is false")
+    }
+
+    /// A closer term than the `quick` one.
+    fn sliver_term<S: Simd>(self, _simd: S, _corners: &[u32], _quick: Self::Sum) -> Self::Sum {
+        unreachable!("HAS_QUICK_TERMS is false")
     }
 
     fn ring_sum(self, _ring: Ring<'_>) -> Self::Sum {

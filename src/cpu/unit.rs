@@ -7,8 +7,8 @@ use glam::Vec4;
 
 use super::{
     access::Edges,
+    finish::LEAST_BOUND,
     lanes::{Eight, Lanes, angle},
-    normal::LEAST_BOUND,
 };
 
 /// Rounding changes a cross product by well under this part of its bound.
