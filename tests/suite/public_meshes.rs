@@ -1,9 +1,10 @@
 //! Other people's files, from the folder that `MESHES` names. Without it there are no such tests.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use wgpu_normals::{
+    Weld,
     files::{self, Converter, Corner},
     formats::{Kind, Settings, Tangents},
 };
@@ -11,14 +12,35 @@ use wgpu_normals::{
 use crate::{
     cli::Folder,
     formats::{creased, recomputed, settings},
+    meshes::Mesh,
+    paths::{self, on_every_path},
 };
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    let entries = std::env::var_os("MESHES").into_iter().flat_map(walkdir::WalkDir::new).map(Result::unwrap);
-    let trial = |entry: walkdir::DirEntry| {
-        crate::trial(&format!("public_meshes::{}", entry.path().display()), false, move || goes_through(entry.path()))
-    };
-    entries.filter(|entry| Kind::of(entry.path()).is_some()).map(trial).collect()
+    let trial =
+        |file: PathBuf| crate::trial(&format!("public_meshes::{}", file.display()), false, move || goes_through(&file));
+    let mut tests: Vec<_> = files().map(trial).collect();
+    if !tests.is_empty() {
+        tests.extend(on_every_path(crate::named![all_meet_the_definition]));
+    }
+    tests
+}
+
+fn files() -> impl Iterator<Item = PathBuf> {
+    let entries = std::env::var_os("MESHES").into_iter().flat_map(walkdir::WalkDir::new);
+    entries.map(|entry| entry.unwrap().into_path()).filter(|file| Kind::of(file).is_some())
+}
+
+/// Each mesh as it is stored, and with the vertices at one position shared. A bad file fails its own test.
+fn all_meet_the_definition(path: paths::Path) {
+    for mut mesh in files().filter_map(|file| Mesh::load(file).ok()) {
+        path.checked_with_each_weight(&mesh);
+        let weld = Weld::exact(mesh.geometry().positions()).unwrap();
+        let mut shared = vec![[0.0; 3]; weld.group_count()];
+        weld.groups().iter().zip(mesh.positions).for_each(|(&group, position)| shared[group as usize] = position);
+        mesh.indices.iter_mut().for_each(|index| *index = weld.groups()[*index as usize]);
+        path.checked_with_each_weight(&Mesh { positions: shared, indices: mesh.indices });
+    }
 }
 
 fn corners(path: &Path) -> Vec<Corner> {
