@@ -32,6 +32,12 @@ fn angle(y: f32, x: f32) -> f32 {
     return select(acute, 3.1415926536 - acute, x < 0);
 }
 
+// The scale stops growing at one radian, or a sliver's wide corner would get too coarse a fixed point.
+fn weighted(equal: vec4f, angle: f32) -> vec4f {
+    let vector = equal.xyz * angle;
+    return vec4f(vector, max(equal.w * min(angle, 1), largest(vector)));
+}
+
 fn terms(vertices: vec3u) -> Terms {
     let a = point_at(vertices.x);
     let b = point_at(vertices.y);
@@ -53,5 +59,5 @@ fn terms(vertices: vec3u) -> Terms {
     }
     let angles = vec3f(angle(area, -dot(ca, ab)), angle(area, -dot(ab, bc)), angle(area, -dot(bc, ca)));
     let weights = select(angles, vec3f(0), by_area.w == 0);
-    return Terms(equal * weights.x, equal * weights.y, equal * weights.z, vec4f(), is_usable);
+    return Terms(weighted(equal, weights.x), weighted(equal, weights.y), weighted(equal, weights.z), vec4f(), is_usable);
 }

@@ -15,6 +15,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         any_scale_in_one_mesh,
         huge_and_tiny_faces_at_one_vertex,
         needles,
+        nearly_straight_corners,
         collinear_faces_spoil_no_neighbour,
         two_sided_sheets_get_the_fallback,
         nearly_cancelling_faces_keep_their_direction,
@@ -85,6 +86,18 @@ fn needles(path: Path) {
     let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
     let (normals, _) = path.run(&doubles, &mesh.indices, &Options::default());
     assert_eq!(oracle::check(&mesh.geometry(), &Options::default(), &normals), doubles.len());
+}
+
+/// With angle weights, such a corner is promised a direction at a third of the sine that others need.
+fn nearly_straight_corners(path: Path) {
+    let (mut random, mut mesh) = (fastrand::Rng::with_seed(1), Mesh::default());
+    for _ in 0..20_000 {
+        let [centre, along, aside] = [(); 3].map(|()| Vec3::from_array([(); 3].map(|()| random.f32() - 0.5)));
+        let back = -along + along.cross(aside).normalize() * along.length() / (100.0 + 220.0 * random.f32());
+        let points = [centre, centre + along, centre + back * (0.2 + random.f32())];
+        mesh.append(&Mesh::new(&points.map(|point| point.to_array()), &[0, 1, 2]));
+    }
+    path.checked_with_each_weight(&mesh);
 }
 
 fn collinear_faces_spoil_no_neighbour(path: Path) {
