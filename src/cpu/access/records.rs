@@ -134,8 +134,13 @@ mod tests {
     }
 
     #[test]
-    #[should_panic(expected = "out of range")]
     fn a_corner_past_the_end_is_not_read() {
-        with_simd!(simd => _ = Records::<16>::new(&[0; 48], 12).at_corners(simd, &[[0, 1 << 31, 1]; 8], &mut None));
+        for (place, vertex) in (0..24).flat_map(|place| [4, 5, 1 << 31, u32::MAX].map(|vertex| (place, vertex))) {
+            let (records, mut faces) = (Records::<16>::new(&[0; 48], 12), [[0; 3]; 8]);
+            faces.as_flattened_mut()[place] = vertex;
+            let read = || with_simd!(simd => _ = records.at_corners(simd, &faces, &mut None));
+            let panic = std::panic::catch_unwind(read).expect_err("the corner has no record");
+            assert!(panic.downcast_ref::<String>().is_some_and(|message| message.contains("out of range")));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns slopes into normals.
 
 use bytemuck::cast;
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec3Swizzles};
 
 use crate::{
@@ -53,7 +53,7 @@ impl Finish {
         count: usize,
         normals: &mut [[u8; 12]],
     ) -> u64 {
-        let (len, mut finite) = (normals.len(), f32x8::splat(simd, 0.0).simd_eq(0.0));
+        let (len, mut finite) = (normals.len(), mask32x8::splat(simd, true));
         let (across, along, lengths) = (&across[..len], &along[..len], &lengths[..len]);
         for_eights(
             len,

@@ -86,8 +86,10 @@ impl Document for Gltf<'_> {
         if shader.summary.computed + shader.summary.kept + shader.summary.outline_normals == 0 {
             shader.summary.warnings.push("there are no lit triangles, so nothing needs normals".into());
         }
-        for ((uri, _), path) in uris::of_files(&mut builder.json).into_iter().zip(moved) {
-            path.iter().for_each(|path| *uri = uris::spelling(path).into());
+        if moved.iter().any(Option::is_some) {
+            for ((uri, _), path) in uris::of_files(&mut builder.json).into_iter().zip(moved) {
+                path.iter().for_each(|path| *uri = uris::spelling(path).into());
+            }
         }
         if builder.is_empty() && builder.json == self.json {
             Ok(Box::new(|out| out.write_all(self.container.bytes)))
