@@ -25,6 +25,18 @@ impl Sum {
         Self { vector: self.vector * factor, scale: self.scale * factor }
     }
 
+    /// Dividing first keeps the squares in range.
+    fn unit(self) -> Self {
+        let scaled = self.times(largest(self.vector).recip());
+        scaled.times(scaled.vector.length_recip())
+    }
+
+    /// Whether a face is collinear but for rounding. Weights other than area would magnify that noise.
+    #[inline(always)]
+    fn is_flat(self, weight: Weight) -> bool {
+        largest(self.vector) <= self.scale / f64::from(if weight == Weight::Area { 1 << 20 } else { 1 << 13 })
+    }
+
     /// The normal, or the fallback if the faces cancel.
     #[inline(always)]
     fn finish(self, options: &Options, sharers: u64, report: &mut Report) -> Vec4 {
@@ -63,76 +75,66 @@ fn face(a: DVec3, b: DVec3, c: DVec3) -> Sum {
     Sum { vector: left - right, scale: greater(greater(largest(left), largest(right)), largest(left - right)) }
 }
 
-/// Calls `add` with each corner's number and term. Returns false if a position is not finite.
+/// The sum of a polygon's fan.
 #[inline(always)]
-fn terms(positions: &Positions<'_>, corners: &[u32], weight: Weight, mut add: impl FnMut(usize, Sum)) -> bool {
-    let &[first, second, ref rest @ ..] = corners else {
-        return true;
+fn fan(positions: &Positions<'_>, corners: &[u32]) -> Sum {
+    let &[first, second, third, ref rest @ ..] = corners else {
+        return Sum::default();
     };
     let point = |vertex: u32| DVec3::from(positions.get(vertex as usize));
-    let (apex, mut previous, mut fan) = (point(first), point(second), Sum::default());
+    let (apex, mut previous) = (point(first), point(third));
+    let mut fan = face(apex, point(second), previous);
     for &vertex in rest {
         let next = point(vertex);
         fan.add(face(apex, std::mem::replace(&mut previous, next), next));
     }
+    fan
+}
+
+/// Adds a face into the `sums` that its corners' `marks` name. Returns false if a position is not finite.
+#[inline(always)]
+fn add_face(positions: &Positions<'_>, corners: &[u32], marks: &[u32], weight: Weight, sums: &mut [Sum]) -> bool {
+    let fan = fan(positions, corners);
     if !fan.vector.element_sum().is_finite() {
         return false;
     }
-    // A face this flat is collinear but for rounding. Other weights would magnify that noise.
-    let flattest = 1.0 / f64::from(if weight == Weight::Area { 1 << 20 } else { 1 << 13 });
-    if largest(fan.vector) <= fan.scale * flattest {
+    if fan.is_flat(weight) {
         return true;
     }
-    if weight != Weight::Area {
-        fan = fan.times(largest(fan.vector).recip());
-        fan = fan.times(fan.vector.length_recip());
-    }
-    if weight == Weight::Angle {
-        corner_angles(corners, point, fan.vector, |corner, angle| add(corner, fan.times(angle)));
-        return true;
-    }
-    // Some files write a triangle as a quad with one corner repeated.
-    let mut previous = corners[corners.len() - 1];
-    for (corner, &vertex) in corners.iter().enumerate() {
-        if std::mem::replace(&mut previous, vertex) != vertex {
-            add(corner, fan);
+    let term = if weight == Weight::Area { fan } else { fan.unit() };
+    let (mut previous, mut group) = (corners[corners.len() - 1], None);
+    for (corner, (&vertex, &mark)) in corners.iter().zip(marks).enumerate() {
+        // Some files write a triangle as a quad with one corner repeated.
+        if std::mem::replace(&mut previous, vertex) == vertex || mark == 0 {
+            continue;
         }
+        if weight != Weight::Angle {
+            sums[mark as usize - 1].add(term);
+            continue;
+        }
+        group.take_if(|&mut (end, _)| end <= corner);
+        let (_, angle) = *group.get_or_insert_with(|| angle_at(positions, corners, corner, fan.vector));
+        sums[mark as usize - 1].add(term.times(angle));
     }
     true
 }
 
-/// The interior angle at each corner. Corners that coincide have the angle of the whole group.
-fn corner_angles(corners: &[u32], point: impl Fn(u32) -> DVec3, normal: DVec3, mut add: impl FnMut(usize, f64)) {
-    let vertex = |corner: usize| corners[corner % corners.len()];
-    let edge_after = |corner: usize| point(vertex(corner + 1)) - point(vertex(corner));
-    let Some(start) = (0..corners.len()).find(|&corner| edge_after(corner) != DVec3::ZERO) else {
-        return;
-    };
-    let (mut back, mut group) = (-edge_after(start), start + 1);
-    for corner in start + 1..=start + corners.len() {
-        let ahead = edge_after(corner);
-        if ahead == DVec3::ZERO {
-            continue;
-        }
-        let cross = ahead.cross(back);
-        // A triangle is convex, and the edges at a needle's tip would round its area away.
-        let (sine, is_reflex) = match *corners {
-            [a, b, c] => (face(point(a), point(b), point(c)).vector.length(), false),
-            _ => (cross.length(), cross.dot(normal) < 0.0),
-        };
-        let angle = sine.atan2(ahead.dot(back));
-        for member in (group..=corner).filter(|&member| vertex(member) != vertex(member - 1)) {
-            add(member % corners.len(), if is_reflex { TAU - angle } else { angle });
-        }
-        (back, group) = (-ahead, corner + 1);
-    }
+/// The next corner that lies elsewhere, and the interior angle that the corners before it share.
+fn angle_at(positions: &Positions<'_>, corners: &[u32], corner: usize, fan: DVec3) -> (usize, f64) {
+    let point = |corner: usize| DVec3::from(positions.get(corners[corner % corners.len()] as usize));
+    let edges = (corner + 1..corner + corners.len()).map(|other| (other, point(other) - point(corner)));
+    let mut edges = edges.filter(|&(_, edge)| edge != DVec3::ZERO);
+    let ((end, ahead), (_, back)) = edges.next().zip(edges.next_back()).expect("the face is not flat");
+    // A triangle is convex, and the edges at a needle's tip would round its area away.
+    let turn = if corners.len() == 3 { fan } else { ahead.cross(back) };
+    let angle = turn.length().atan2(ahead.dot(back));
+    (end, if turn.dot(fan) < 0.0 { TAU - angle } else { angle })
 }
 
 /// One face's unit normal, or zero if it has none.
 pub fn face_normal(positions: &Positions<'_>, corners: &[u32]) -> Vec3 {
-    let mut sum = Sum::default();
-    terms(positions, corners, Weight::Area, |_, term| sum = term);
-    (sum.vector / sum.scale).normalize_or_zero().as_vec3()
+    let fan = fan(positions, corners);
+    if fan.is_flat(Weight::Area) { Vec3::ZERO } else { (fan.vector / fan.scale).normalize_or_zero().as_vec3() }
 }
 
 /// Recomputes the `normals` of a run at the places in `doubts`, which are in increasing order.
@@ -147,12 +149,9 @@ pub fn redo(
     let mut sums = recycled!(Sum);
     sums.resize(doubts.len(), Sum::default());
     reducer.for_each_face_at(doubts, |corners, marks, is_counted| {
-        let is_finite = terms(positions, corners, options.weight, |corner, term| {
-            if let Some(doubt) = marks[corner].checked_sub(1) {
-                sums[doubt as usize].add(term);
-            }
-        });
-        report.non_finite_faces += u64::from(is_counted && !is_finite);
+        if !add_face(positions, corners, marks, options.weight, &mut sums) && is_counted {
+            report.non_finite_faces += 1;
+        }
     });
     for (&place, sum) in doubts.iter().zip(sums.iter()) {
         normals[place as usize] = sum.finish(options, reducer.sharers(place as usize), &mut report);

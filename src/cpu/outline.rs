@@ -1,14 +1,14 @@
 //! Outline normals in plain `f32`. The groups that nearly cancel, or are huge, are redone in `f64`.
 
 use fearless_simd::{f32x4, f32x8, prelude::*, u32x4};
-use glam::{DVec3, Vec3A, Vec4};
+use glam::{DVec4, Vec4};
 
 use super::{
     access::{Access, Singles},
     finish::LEAST_BOUND,
     lanes::{Eight, LANES, Lanes, items_without, with_simd},
     marks::Marks,
-    welded::hand_out,
+    welded::{NO_NORMAL, hand_out},
 };
 use crate::{Error, Output, Result, Vectors, Weld, recycle::recycled};
 
@@ -17,6 +17,9 @@ const TRUSTED: f32 = 1.0 / 256.0;
 
 /// The counterpart of `NOISE` in `shaders/scatter/sums.wgsl`.
 const CANCELLED: f64 = 1.0 / (1 << 17) as f64;
+
+/// If up to this many normals sum to zero, as on the two sides of a sheet, rounding hid less than `CANCELLED`.
+const MOST_PLAINLY_CANCELLED: f32 = 8.0;
 
 /// Normals that close an inverted hull: the normalized sum of the `normals` in each weld group.
 ///
@@ -29,18 +32,27 @@ pub fn outline_into<'a>(weld: &Weld, normals: impl Into<Vectors<'a, 3>>, output:
     outline(weld, normals.into(), output.into())
 }
 
-fn outline(weld: &Weld, normals: Vectors<'_, 3>, mut output: Output<'_>) -> Result<()> {
+fn outline(weld: &Weld, normals: Vectors<'_, 3>, output: Output<'_>) -> Result<()> {
     Error::check_length("normals", weld.groups.len(), normals.len())?;
     output.check_for_normals(normals.len())?;
     let (mut sums, mut doubts) = (recycled!(Vec4), recycled!(u32));
     // Adding to -0 changes no bit, and the count of a vertex alone ends at zero. So its sum is already its result.
     sums.resize(weld.group_count.next_multiple_of(LANES), Vec4::new(-0.0, -0.0, -0.0, -1.0));
-    let largest = with_simd!(simd => add(simd, &weld.groups, Singles::of_vectors(&normals), &mut sums));
-    with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));
-    hand_out(weld, &sums, &mut output);
+    let normals = Singles::of_vectors(&normals);
+    let largest = with_simd!(simd => add(simd, &weld.groups, normals, &mut sums));
+    let are_plain = with_simd!(simd => finish(simd, sums.as_chunks_mut().0, largest, &mut doubts));
     if !doubts.is_empty() {
-        redo(weld, normals, &doubts, output);
+        redo(weld, normals, &doubts, &mut sums);
     }
+    hand_out(
+        weld,
+        &sums,
+        (!are_plain).then_some(
+            #[inline(always)]
+            move |vertex| own(normals, vertex),
+        ),
+        output,
+    );
     Ok(())
 }
 
@@ -57,10 +69,10 @@ fn add<S: Simd>(simd: S, groups: &[u32], normals: Singles<'_>, sums: &mut [Vec4]
     f32::from_bits(largest[0].max(largest[1]).max(largest[2]))
 }
 
-/// Turns the sums into normals, and lists the doubtful ones.
+/// Turns the sums into normals, and lists the doubtful ones. Returns false if there are any, or if one cancelled to NaN.
 #[inline(always)]
-fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) {
-    let least = (largest + LEAST_BOUND) * TRUSTED;
+fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) -> bool {
+    let (least, mut are_plain) = ((largest + LEAST_BOUND) * TRUSTED, true);
     for (number, eight) in sums.iter_mut().enumerate() {
         let (sum, others) = Lanes::split(simd, *eight);
         let is_alone = others.simd_le(0.0);
@@ -70,30 +82,39 @@ fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut
         let (length, count) = (sum.length(), others + 1.0);
         *eight = Lanes::select(is_alone, sum, sum.unit(length)).join(f32x8::splat(simd, 0.0));
         let is_trusted = (is_alone | length.simd_ge(count * count * least)) & length.simd_lt(f32::INFINITY);
-        items_without(is_trusted).for_each(|item| doubts.push((number * LANES + item) as u32));
+        if !is_trusted.all_true() {
+            let is_cancelled = sum.size().simd_eq(0.0) & count.simd_le(MOST_PLAINLY_CANCELLED);
+            items_without(is_trusted | is_cancelled).for_each(|item| doubts.push((number * LANES + item) as u32));
+            are_plain = false;
+        }
     }
+    are_plain
 }
 
-/// Rewrites the vertices of the groups in `doubts`.
-fn redo(weld: &Weld, normals: Vectors<'_, 3>, doubts: &[u32], mut output: Output<'_>) {
-    let own = |vertex| Some(normals.vec3(vertex)).filter(|normal| normal.is_finite()).unwrap_or_default();
-    let (marks, mut vertices) = (Marks::new(&(0..weld.group_count as u32), doubts), recycled!(usize));
-    marks.find(&weld.groups, &mut vertices);
-    let doubt_at = |vertex: usize| marks.get(weld.groups[vertex]) as usize - 1;
-    // The sum, the size of its largest term, and the number of terms.
-    let mut sums = recycled!((DVec3, f32, u32));
-    sums.resize(doubts.len(), Default::default());
+/// A vertex's normal, or zero if that is not finite.
+#[inline(always)]
+fn own(normals: Singles<'_>, vertex: usize) -> Vec4 {
+    let normal = normals.point(vertex as u32).with_w(0.0);
+    if normal.is_finite() { normal } else { Vec4::ZERO }
+}
+
+/// Redoes the `shared` normals of the groups in `doubts`. Where the vertices keep their own, there is `NO_NORMAL`.
+#[inline(never)]
+fn redo(weld: &Weld, normals: Singles<'_>, doubts: &[u32], shared: &mut [Vec4]) {
+    let (all, mut vertices) = (0..weld.group_count as u32, recycled!(usize));
+    let marks = Marks::new(&all, doubts);
+    marks.find::<1>(weld.groups.as_chunks().0, all, &mut vertices);
+    // The sum with the number of terms, and the size of the largest. The first takes what is not marked.
+    let mut sums = recycled!((DVec4, Vec4));
+    sums.resize(1 + doubts.len(), Default::default());
     for &vertex in vertices.iter() {
-        let ((sum, size, count), normal) = (&mut sums[doubt_at(vertex)], own(vertex));
-        (*sum, *size, *count) = (*sum + normal.as_dvec3(), size.max(normal.abs().max_element()), *count + 1);
+        let ((sum, size), normal) = (&mut sums[marks.get(weld.groups[vertex]) as usize], own(normals, vertex));
+        (*sum, *size) = (*sum + normal.with_w(1.0).as_dvec4(), size.max(normal.abs()));
     }
-    let mut shared = recycled!(Option<Vec3A>);
-    shared.extend(sums.iter().map(|&(sum, size, count)| {
-        let length = sum.length();
-        (count > 1 && length > CANCELLED * f64::from(size)).then(|| (sum / length + 0.0).as_vec3a())
-    }));
-    for &vertex in vertices.iter() {
-        let normal = shared[doubt_at(vertex)].unwrap_or_else(|| own(vertex));
-        output.part(vertex..vertex + 1).store([normal.extend(0.0)]);
+    for (&group, &(sum, size)) in doubts.iter().zip(&sums[1..]) {
+        let length = sum.truncate().length();
+        let is_shared = sum.w > 1.0 && length > CANCELLED * f64::from(size.max_element());
+        shared[group as usize] =
+            if is_shared { (sum / length + 0.0).as_vec4().truncate() } else { NO_NORMAL.into() }.extend(0.0);
     }
 }

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
-use super::{normals_of_run, planned::overlaps, welded::NO_NORMAL};
+use super::{
+    normals_of_run,
+    planned::overlaps,
+    welded::{NO_NORMAL, fallback_for, store_or},
+};
 use crate::{
     Geometry, Options, Output, Report, parallel,
     recycle::{Recycled, recycled},
@@ -22,27 +26,29 @@ pub(super) fn update(
     mut output: Output<'_>,
     options: &Options,
 ) -> Report {
-    let (slots, blocks) = (geometry.slots().0, Blocks::new(geometry, ordered, wanted));
-    let (mut normals, mut report) = blocks.sum(geometry, ordered, &options.fallback(NO_NORMAL));
-    if report.fallbacks > 0 {
-        let places = wanted.iter().flat_map(Range::clone).map(|vertex| blocks.place(slots.slot(vertex)));
-        report.fallbacks = places.filter(|&place| normals[place].is_nan()).count() as u64;
-        let fallback = Vec3::from(options.fallback).extend(0.0);
-        normals.iter_mut().filter(|normal| normal.is_nan()).for_each(|normal| *normal = fallback);
-    }
+    let blocks = Blocks::new(geometry, ordered, wanted);
+    let (normals, report) = blocks.sum(geometry, ordered, &options.fallback(NO_NORMAL));
+    let (normals, fallback) = (&normals[..], fallback_for(&report, options));
     let pieces = (wanted.iter().map(Range::len).sum::<usize>() / (2 * LEAST_PIECE)).max(1);
-    output.for_runs(output.len().div_ceil(pieces), |first, mut output| {
-        for range in overlaps(wanted, first as u32..(first + output.len()) as u32) {
+    let stored = output.for_runs(output.len().div_ceil(pieces), |first, mut output| {
+        overlaps(wanted, first as u32..(first + output.len()) as u32).fold(Report::default(), |stored, range| {
             let (start, end) = (range.start as usize, range.end as usize);
-            let mut output = output.part(start - first..end - first);
-            match geometry.weld {
-                Some(weld) => output.store_each(&weld.groups[start..end], |&group| normals[blocks.place(group)]),
-                None => output.store_slice(&normals[blocks.place(range.start)..][..range.len()]),
-            }
-        }
-        Report::default()
+            let output = output.part(start - first..end - first);
+            stored
+                + match geometry.weld {
+                    Some(weld) => {
+                        store_or(&weld.groups[start..end], |&group| normals[blocks.place(group)], fallback, output)
+                    }
+                    None => store_or(
+                        &normals[blocks.place(range.start)..][..range.len()],
+                        |&normal| normal,
+                        fallback,
+                        output,
+                    ),
+                }
+        })
     });
-    report
+    Report { fallbacks: 0, ..report } + stored
 }
 
 /// The blocks of slots that are summed. Their normals lie end to end.

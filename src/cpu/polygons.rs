@@ -65,11 +65,11 @@ impl Reducer for PolygonScatter<'_> {
             (Marks::new(&self.0.run.vertices, places), recycled!(usize), recycled!(u32));
         self.for_each_block(
             |span| marks.are_in(span),
-            |_, polygons, slots| {
-                marks.find(slots, &mut found);
+            |span, polygons, slots| {
+                marks.find::<1>(slots.as_chunks().0, span.start..span.end, &mut found);
                 let (mut ranges, mut end) = (polygons.ranges(), 0);
                 for &corner in found.iter() {
-                    if corner < end {
+                    if corner < end || marks.get(slots[corner]) == 0 {
                         continue;
                     }
                     let range = ranges.find(|range| corner < range.end).expect("each corner is in a polygon");

@@ -59,15 +59,14 @@ impl Reducer for Scatter<'_> {
         let (marks, mut found) = (Marks::new(&self.run.vertices, places), recycled!(usize));
         self.for_each_block(
             |span| marks.are_in(span),
-            |_, triangles, slots| {
-                marks.find(slots.as_flattened(), &mut found);
-                for triangle in found.chunk_by(|a, b| a / 3 == b / 3).map(|corners| corners[0] / 3) {
+            |span, triangles, slots| {
+                marks.find(slots, span.start..span.end, &mut found);
+                for &triangle in found.iter() {
                     let [a, b, c] = slots[triangle];
-                    visit(
-                        &triangles[triangle],
-                        &[marks.get(a), marks.get(b), marks.get(c)],
-                        marks.get(a.min(b).min(c)) != 0,
-                    );
+                    let marked = [marks.get(a), marks.get(b), marks.get(c)];
+                    if marked[0] | marked[1] | marked[2] != 0 {
+                        visit(&triangles[triangle], &marked, marks.get(a.min(b).min(c)) != 0);
+                    }
                 }
             },
         );

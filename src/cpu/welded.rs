@@ -35,7 +35,7 @@ pub(super) fn scheduled(
 ) -> Report {
     let count = weld.group_count;
     let make = |run: Run<'_>| normals_of_run(geometry, Some(groups), run, &options.fallback(NO_NORMAL));
-    let Made { mut vectors, report } = if schedule.summing_run_len(count) == count {
+    let Made { vectors, report } = if schedule.summing_run_len(count) == count {
         make(schedule.run(0..count))
     } else {
         let mut vectors = recycled!(Vec4);
@@ -43,30 +43,57 @@ pub(super) fn scheduled(
         let report = schedule.for_runs(Output::of_vectors(&mut vectors), &|run, output| make(run).store(output));
         Made { vectors, report }
     };
-    share_out(weld, &mut vectors, report, output, options)
+    share_out(weld, &vectors, report, output, options)
 }
 
 /// `report` is that of the groups, and the result that of the vertices.
-pub fn share_out(
-    weld: &Weld,
-    shared: &mut [Vec4],
-    mut report: Report,
-    mut output: Output<'_>,
-    options: &Options,
-) -> Report {
-    let (groups, fallback) = (&weld.groups[..output.len()], Vec3::from(options.fallback).extend(0.0));
-    if report.fallbacks > 0 {
-        report.fallbacks = groups.iter().filter(|&&group| shared[group as usize].is_nan()).count() as u64;
-        shared.iter_mut().filter(|normal| normal.is_nan()).for_each(|normal| *normal = fallback);
-    }
-    hand_out(weld, shared, &mut output);
-    report
+pub fn share_out(weld: &Weld, shared: &[Vec4], report: Report, output: Output<'_>, options: &Options) -> Report {
+    Report { fallbacks: 0, ..report } + hand_out(weld, shared, fallback_for(&report, options), output)
 }
 
-/// Writes each vertex's group's vector.
-pub(super) fn hand_out(weld: &Weld, shared: &[Vec4], output: &mut Output<'_>) {
-    output.for_runs(PIECE_VERTICES, |first, mut output| {
-        output.store_each(&weld.groups[first..first + output.len()], |&group| shared[group as usize]);
-        Report::default()
-    });
+/// Writes each vertex's group's vector, as `store_or`.
+#[inline]
+pub(super) fn hand_out(
+    weld: &Weld,
+    shared: &[Vec4],
+    stand_in: Option<impl Fn(usize) -> Vec4 + Copy + Sync>,
+    mut output: Output<'_>,
+) -> Report {
+    output.for_runs(PIECE_VERTICES, |first, output| {
+        let stand_in = stand_in.map(|stand_in| move |place| stand_in(first + place));
+        store_or(&weld.groups[first..first + output.len()], |&group| shared[group as usize], stand_in, output)
+    })
+}
+
+/// Writes each item's `vector`. If any may be `NO_NORMAL`, there must be a `stand_in`, and each use of it is counted.
+#[inline(always)]
+pub(super) fn store_or<T>(
+    items: &[T],
+    vector: impl Fn(&T) -> Vec4,
+    stand_in: Option<impl Fn(usize) -> Vec4>,
+    mut output: Output<'_>,
+) -> Report {
+    let mut fallbacks = 0;
+    match stand_in {
+        None => output.store_each(items, |_, item| vector(item)),
+        Some(stand_in) => output.store_each(
+            items,
+            #[inline(always)]
+            |place, item| {
+                let vector = vector(item);
+                if !vector.x.is_nan() {
+                    return vector;
+                }
+                fallbacks += 1;
+                stand_in(place)
+            },
+        ),
+    }
+    Report { fallbacks, ..Report::default() }
+}
+
+/// The stand-in for the sums that a `report` counts as fallbacks.
+pub(super) fn fallback_for(report: &Report, options: &Options) -> Option<impl Fn(usize) -> Vec4 + Copy + Sync + use<>> {
+    let fallback = Vec3::from(options.fallback).extend(0.0);
+    (report.fallbacks > 0).then_some(move |_| fallback)
 }

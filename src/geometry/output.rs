@@ -102,24 +102,25 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Writes a vector for each of as many `items` as there are elements. Packed floats go four at a time.
+    /// Writes a vector for each of as many `items` as there are elements, given its place too. Packed floats go four at a time.
     #[inline]
-    pub(crate) fn store_each<T>(&mut self, items: &[T], value: impl Fn(&T) -> Vec4) {
+    pub(crate) fn store_each<T>(&mut self, items: &[T], mut value: impl FnMut(usize, &T) -> Vec4) {
         let Some(elements) = self.as_packed() else {
-            return self.store(items.iter().map(value));
+            return self.store(items.iter().enumerate().map(|(place, item)| value(place, item)));
         };
         let ((rooms, rest_room), (fours, rest)) = (elements.as_chunks_mut::<4>(), items.as_chunks::<4>());
-        for (room, [a, b, c, d]) in rooms.iter_mut().zip(fours) {
-            let (a, b, c, d) = (value(a), value(b), value(c), value(d));
+        for (four, (room, [a, b, c, d])) in rooms.iter_mut().zip(fours).enumerate() {
+            let (a, b) = (value(4 * four, a), value(4 * four + 1, b));
+            let (c, d) = (value(4 * four + 2, c), value(4 * four + 3, d));
             *room = bytemuck::cast([a.with_w(b.x), Vec4::new(b.y, b.z, c.x, c.y), d.xxyz().with_x(c.z)]);
         }
-        for (room, item) in rest_room.iter_mut().zip(rest) {
-            *room = bytemuck::cast(value(item).truncate());
+        for (place, (room, item)) in (4 * fours.len()..).zip(rest_room.iter_mut().zip(rest)) {
+            *room = bytemuck::cast(value(place, item).truncate());
         }
     }
 
     pub(crate) fn store_slice(&mut self, values: &[Vec4]) {
-        self.store_each(values, |&value| value);
+        self.store_each(values, |_, &value| value);
     }
 
     #[inline(always)]

@@ -147,7 +147,7 @@ impl Gpu {
             tiles::scatter(self, geometry, Output::of_vectors(&mut shared), &options.fallback(cpu::welded::NO_NORMAL))
                 .await,
         )?;
-        Ok(cpu::welded::share_out(weld, &mut shared, report, output, options))
+        Ok(cpu::welded::share_out(weld, &shared, report, output, options))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Outline normals, on the CPU and on the GPU.
 
 use glam::{DVec3, Vec3};
-use wgpu_normals::{Creased, Format, Layout, Options, Output, cpu, gpu};
+use wgpu_normals::{Creased, Format, Layout, Options, Output, Weld, cpu, gpu};
 
 use crate::{device::REAL, meshes::Mesh, oracle::assert_near, weld::exact};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    crate::trials(false, crate::named![on_the_cpu, any_group_gets_its_exact_sum])
+    crate::trials(false, crate::named![on_the_cpu, any_group_gets_its_exact_sum, groups_that_cancel_keep_their_normals])
         .into_iter()
         .chain(crate::trials(true, crate::named![on_the_gpu]))
         .collect()
@@ -72,6 +72,22 @@ fn any_group_gets_its_exact_sum() {
             assert_near(outline, terms.filter(|term| term.is_finite()).sum::<DVec3>().to_array());
         }
     }
+}
+
+fn groups_that_cancel_keep_their_normals() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for pairs in 1..50 {
+        let front: Vec<_> = (0..pairs).map(|_| [random.f32(), random.f32(), 1.0]).collect();
+        let sheet: Vec<_> = front.iter().copied().chain(front.iter().map(|normal| normal.map(|c| -c))).collect();
+        let mut outlines = vec![[0.0; 3]; sheet.len()];
+        cpu::outline_into(&Weld::by_key(&vec![0; sheet.len()]).unwrap(), &sheet, &mut outlines).unwrap();
+        assert_eq!(outlines, sheet);
+    }
+    // In `f32` these sum to zero too, but only because the small ones are rounded away.
+    let normals = [&[[1.0, 0.0, 0.0]][..], &[[5e-8, 0.0, 0.0]; 1000], &[[-1.0, 0.0, 0.0]]].concat();
+    let mut outlines = normals.clone();
+    cpu::outline_into(&Weld::by_key(&[0; 1002]).unwrap(), &normals, &mut outlines).unwrap();
+    assert_eq!(outlines, [[1.0, 0.0, 0.0]; 1002]);
 }
 
 fn on_the_gpu() {

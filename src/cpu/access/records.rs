@@ -7,7 +7,7 @@ use fearless_simd::{prelude::*, u32x8};
 
 use crate::cpu::{
     ahead::prefetch,
-    lanes::{Eight, LANES, each_lane},
+    lanes::{Eight, LANES},
 };
 
 /// Room for copies of the records at the corners of eight faces.
@@ -79,8 +79,9 @@ impl<'a, const SIZE: usize> Records<'a, SIZE> {
     #[cold]
     #[inline(never)]
     fn copy<'r, const N: usize>(&self, faces: &Eight<[u32; N]>, room: &'r mut Room<SIZE, N>) -> &'r [u8] {
-        let copies = room.insert(each_lane!(lane => faces[lane].map(|vertex| self.get(vertex))));
-        copies.as_flattened().as_flattened()
+        let copies = room.insert([[[0; SIZE]; N]; LANES]).as_flattened_mut();
+        copies.iter_mut().zip(faces.as_flattened()).for_each(|(copy, &vertex)| *copy = self.get(vertex));
+        copies.as_flattened()
     }
 }
 
