@@ -1,7 +1,7 @@
 use std::ops::Range;
 
-use super::{BLOCK_VERTICES, Plan};
-use crate::{Error, Result};
+use super::{BLOCK_VERTICES, Neighbours, Plan};
+use crate::{Error, Result, recycle::recycled};
 
 /// The blocks of 128 vertices whose normals some moved vertices change. See [`Plan::affected_by`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,38 +14,57 @@ pub struct Dirty {
 
 impl Plan {
     /// What must be redone after the vertices in `moved` have moved. The time goes with their
-    /// number, but for clearing up to two bits for each vertex of the mesh.
+    /// number, but for a glance at up to three bits for each vertex of the mesh.
     ///
     /// # Errors
     /// If a vertex does not exist.
     pub fn affected_by(&self, moved: impl IntoIterator<Item = u32>) -> Result<Dirty> {
-        let mut blocks = Set::new(self.vertex_count.div_ceil(BLOCK_VERTICES));
-        let mut mark = |vertex: u32| _ = blocks.insert(vertex / BLOCK_VERTICES as u32);
-        // Each weld group is visited once, however many of its vertices moved or were reached.
-        let [mut centres, mut reached] =
-            [(); 2].map(|()| Set::new(if self.is_welded() { self.vertex_count } else { 0 }));
+        let mut vertices = recycled!(u32);
         for vertex in moved {
             Error::check_exists("vertex", vertex as usize, self.vertex_count)?;
-            if !self.is_welded() {
-                self.for_each_corner(vertex, |triangle| triangle.into_iter().for_each(&mut mark));
-                continue;
-            }
-            let mut reach = |leader: u32| {
-                if reached.insert(leader) {
-                    mark(leader);
-                    self.followers_of(leader).for_each(&mut mark);
-                }
-            };
-            let centre = self.leader_of(vertex);
-            if centres.insert(centre) {
-                self.for_each_corner(centre, |[_, b, c]| {
-                    reach(centre);
-                    reach(self.leader_of(b));
-                    reach(self.leader_of(c));
-                });
-            }
+            vertices.push(vertex);
         }
-        Ok(Dirty { blocks: blocks.members().collect(), plan_counts: [self.vertex_count, self.triangle_count] })
+        Ok(Dirty { blocks: self.blocks_near(&vertices), plan_counts: [self.vertex_count, self.triangle_count] })
+    }
+
+    fn blocks_near(&self, moved: &[u32]) -> Vec<u32> {
+        let mut is_dirty = recycled!(bool);
+        is_dirty.resize(self.vertex_count.div_ceil(BLOCK_VERTICES), false);
+        let flags = &mut is_dirty[..];
+        let mut mark = |vertex: u32| flags[vertex as usize / BLOCK_VERTICES] = true;
+        if self.is_welded() {
+            self.reached_leaders(moved).for_each(|leader| {
+                mark(leader);
+                self.followers_of(leader).for_each(&mut mark);
+            });
+        } else {
+            moved.iter().for_each(|&vertex| self.for_each_near(vertex, &mut mark));
+        }
+        (0..).zip(is_dirty.iter()).filter_map(|(block, &is_dirty)| is_dirty.then_some(block)).collect()
+    }
+
+    /// The groups of the faces at the groups that moved. Each step reads a vertex once, and in the order of memory.
+    fn reached_leaders(&self, moved: &[u32]) -> Set {
+        let [mut centres, mut near, mut reached] = [(); 3].map(|()| Set::new(self.vertex_count));
+        moved.iter().for_each(|&vertex| centres.insert(self.leader_of(vertex)));
+        centres.for_each(|centre| self.for_each_near(centre, |vertex| near.insert(vertex)));
+        near.for_each(|vertex| reached.insert(self.leader_of(vertex)));
+        reached
+    }
+
+    /// Calls `visit` at least once with a vertex, and with each other one of the faces that count toward it.
+    #[inline(always)]
+    fn for_each_near(&self, vertex: u32, mut visit: impl FnMut(u32)) {
+        visit(vertex);
+        match self.neighbours(vertex) {
+            Neighbours::List(triangles) => {
+                for &[_, b, c] in triangles {
+                    visit(b);
+                    visit(c);
+                }
+            }
+            Neighbours::Ring(ring) => ring.for_each_entry(visit),
+        }
     }
 }
 
@@ -57,20 +76,19 @@ impl Set {
         Self(vec![0; limit.div_ceil(64)])
     }
 
-    /// Returns whether the number is new.
     #[inline(always)]
-    fn insert(&mut self, number: u32) -> bool {
-        let (word, bit) = (&mut self.0[number as usize / 64], 1 << (number % 64));
-        let is_new = *word & bit == 0;
-        if is_new {
-            *word |= bit;
-        }
-        is_new
+    fn insert(&mut self, number: u32) {
+        self.0[number as usize / 64] |= 1 << (number % 64);
     }
 
-    fn members(&self) -> impl Iterator<Item = u32> {
-        let words = (0..).step_by(64).zip(&self.0).filter(|(_, word)| **word != 0);
-        words.flat_map(|(first, word)| (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| first + bit))
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(u32)) {
+        for (first, mut word) in (0usize..).step_by(64).zip(self.0.iter().copied()) {
+            while let Some(bit) = word.lowest_one() {
+                word &= word - 1;
+                visit(first as u32 + bit);
+            }
+        }
     }
 }
 

@@ -84,6 +84,12 @@ impl Ring<'_> {
     pub fn tail(&self, entry: usize) -> u32 {
         self.slice_tails[entry * SLICE_VERTICES + self.centre as usize % SLICE_VERTICES]
     }
+
+    #[inline(always)]
+    fn for_each_entry(&self, mut visit: impl FnMut(u32)) {
+        self.head.iter().copied().for_each(&mut visit);
+        (0..self.tail_len()).for_each(|entry| visit(self.tail(entry)));
+    }
 }
 
 impl Plan {
@@ -184,12 +190,12 @@ impl Plan {
             Neighbours::List(triangles) => triangles.iter().copied().for_each(visit),
             Neighbours::Ring(ring) => {
                 let mut previous = vertex;
-                for next in ring.head.into_iter().chain((0..ring.tail_len()).map(|entry| ring.tail(entry))) {
+                ring.for_each_entry(|next| {
                     if previous != vertex && next != vertex {
                         visit([vertex, previous, next]);
                     }
                     previous = next;
-                }
+                });
             }
         }
     }
