@@ -2,7 +2,7 @@
 //!
 //! Large meshes use all cores, and the bits do not depend on how many there are.
 
-mod access;
+pub(crate) mod access;
 mod add;
 pub(crate) mod ahead;
 mod backward;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Weld;
-use crate::parallel;
+use crate::{parallel, recycle::recycled};
 
 /// Up to this many items, threads save less than it costs to share the table.
 const MOST_ALONE: usize = 1 << 17;
@@ -20,7 +20,8 @@ pub fn number_equal_keys<const WORDS: usize>(
     key: impl Fn(usize) -> Option<[u64; WORDS]> + Copy + Sync,
 ) -> Weld {
     // A small table waits for mispredicted collisions and not for memory, so it gains from being emptier.
-    let mut cells = vec![0; if count <= MOST_ALONE { 4 } else { 2 } * count + 1];
+    let mut cells = recycled!(u32);
+    cells.fill_with_zeros(if count <= MOST_ALONE { 4 } else { 2 } * count + 1);
     let table = Table {
         cells: AtomicU32::from_mut_slice(&mut cells),
         item_bits: u32::MAX >> (count as u32 | 1).leading_zeros(),

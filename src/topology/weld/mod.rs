@@ -7,7 +7,10 @@ use glam::DVec3;
 
 pub(crate) use self::{equal::number_equal_keys, nearby::Sets};
 use super::adjacency::Groups;
-use crate::{Error, Positions, Result, Vectors};
+use crate::{
+    Error, Positions, Result, Vectors,
+    cpu::access::{Access, Singles},
+};
 
 /// Groups of vertices that share one sum, so that seams vanish and every copy gets the same bits.
 ///
@@ -42,11 +45,12 @@ impl Weld {
                 point.is_finite().then(|| bytemuck::cast(point + 0.0))
             })
         } else {
+            let singles = Singles::new(&positions);
             number_equal_keys::<2>(positions.len(), move |vertex| {
-                let point = positions.single(vertex) + 0.0;
-                let [x, y, z] = point.to_array().map(|c| u64::from(c.to_bits()));
+                let point = singles.point(vertex as u32) + 0.0;
+                let [low, high]: [u64; 2] = bytemuck::cast(point);
                 // Zero times a number that is not finite is NaN. This is quicker than three tests.
-                (point.x * 0.0 + point.y * 0.0 + point.z * 0.0 == 0.0).then_some([x | y << 32, z])
+                ((point * 0.0).is_nan_mask().bitmask() & 0b111 == 0).then_some([low, high & 0xffff_ffff])
             })
         })
     }
