@@ -124,7 +124,9 @@ impl<'a> Faces<'a> {
             let polygons = self.polygons_in(block, &mut room);
             polygons.ranges().for_each(|range| visit(&polygons.corners[range]));
         } else {
-            self.triangles_in(block, &mut None).iter().for_each(|triangle| visit(triangle));
+            for triangle in self.triangles_in(block, &mut None) {
+                visit(triangle);
+            }
         }
     }
 

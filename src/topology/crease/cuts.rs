@@ -4,8 +4,11 @@ use glam::{Vec3, Vec3A};
 
 use super::sectors::{Sectors, Wedge};
 use crate::{
-    Error, Result, Split, Weld,
-    cpu::lanes::with_simd,
+    Error, Faces, Result, Split, Weld,
+    cpu::{
+        access::{Access, Singles},
+        lanes::with_simd,
+    },
     geometry::BLOCK,
     topology::{adjacency::Groups, schedule::Run},
 };
@@ -14,13 +17,16 @@ use crate::{
 struct Corner {
     number: u32,
     face: u32,
+    /// As in a `Wedge`.
+    ends: [u32; 2],
 }
 
 pub struct Cutter<'a> {
     split: &'a Split,
-    groups: &'a [u32],
+    /// The faces, with the weld group of each vertex.
+    groups: Faces<'a>,
     /// Each face's unit normal, or zero.
-    normals: Vec<Vec3>,
+    normals: Singles<'a>,
     /// The squared distance between the normals of the sharpest edge that is smooth.
     smooth: f32,
 }
@@ -42,8 +48,9 @@ type Use = [u32; 3];
 
 impl<'a> Cutter<'a> {
     /// Edges sharper than `angle` will be cut.
-    pub fn new(split: &'a Split, weld: &'a Weld, normals: Vec<Vec3>, angle: f64) -> Self {
-        Self { split, groups: &weld.groups, normals, smooth: (2.0 * (angle / 2.0).sin()).powi(2) as f32 }
+    pub fn new(split: &'a Split, groups: Faces<'a>, normals: &'a [Vec3], angle: f64) -> Self {
+        let normals = Singles::of_vectors(&bytemuck::cast_slice::<_, [f32; 3]>(normals).into());
+        Self { split, groups, normals, smooth: (2.0 * (angle / 2.0).sin()).powi(2) as f32 }
     }
 
     pub fn cut(&self, run: &Run<'_>) -> Cuts {
@@ -52,7 +59,7 @@ impl<'a> Cutter<'a> {
         with_simd!(simd => for corners in (0..run.vertices.len()).map(|place| corners.get(place)) {
             if self.may_have_creases(corners) {
                 uses.clear();
-                sectors.find(simd, corners.len(), |place| self.wedge(corners[place]), |place, sector| {
+                sectors.find(simd, corners.len(), #[inline(always)] |place| self.wedge(corners[place]), |place, sector| {
                     let number = corners[place].number;
                     uses.push([self.split.indices[number as usize], sector, number]);
                 });
@@ -67,14 +74,21 @@ impl<'a> Cutter<'a> {
     fn corners_by_group(&self, run: &Run<'_>) -> Groups<Corner> {
         Groups::collect(run.vertices.len(), |corners| {
             for (block, _) in run.blocks() {
-                for face in block * BLOCK..self.normals.len().min((block + 1) * BLOCK) {
-                    let numbers = self.split.corners(face);
-                    for (number, &vertex) in (numbers.start as u32..).zip(&self.split.indices[numbers]) {
-                        if let Some(place) = run.place(self.groups[vertex as usize]) {
-                            corners.push(place, Corner { number, face: face as u32 });
+                let (mut face, mut number) = ((block * BLOCK) as u32, self.split.corners(block * BLOCK).start as u32);
+                self.groups.for_each_in(
+                    block,
+                    #[inline(always)]
+                    |groups| {
+                        for (corner, &group) in groups.iter().enumerate() {
+                            if let Some(place) = run.place(group) {
+                                let (next, last) = (groups.get(corner + 1), groups.get(corner.wrapping_sub(1)));
+                                let ends = [*next.unwrap_or(&groups[0]), *last.unwrap_or(&groups[groups.len() - 1])];
+                                corners.push(place, Corner { number: number + corner as u32, face, ends });
+                            }
                         }
-                    }
-                }
+                        (face, number) = (face + 1, number + groups.len() as u32);
+                    },
+                );
             }
         })
     }
@@ -82,18 +96,14 @@ impl<'a> Cutter<'a> {
     /// Normals within half of a distance from their mean are within that distance of each other.
     #[inline(always)]
     fn may_have_creases(&self, corners: &[Corner]) -> bool {
-        let normals = corners.iter().map(|corner| Vec3A::from(self.normals[corner.face as usize]));
+        let normals = corners.iter().map(|&corner| self.wedge(corner).normal);
         let mean = normals.clone().sum::<Vec3A>() * (corners.len() as f32).recip();
         normals.fold(false, |is_far, normal| is_far | (normal.distance_squared(mean) > self.smooth / 4.0))
     }
 
     #[inline(always)]
     fn wedge(&self, corner: Corner) -> Wedge {
-        let (face, number) = (self.split.corners(corner.face as usize), corner.number as usize);
-        let next = if number + 1 == face.end { face.start } else { number + 1 };
-        let previous = if number == face.start { face.end - 1 } else { number - 1 };
-        let group_at = |corner: usize| self.groups[self.split.indices[corner] as usize];
-        Wedge { normal: self.normals[corner.face as usize].into(), ends: [group_at(next), group_at(previous)] }
+        Wedge { normal: Vec3A::from_vec4(self.normals.point(corner.face)), ends: corner.ends }
     }
 }
 

@@ -8,7 +8,7 @@ mod sectors;
 
 use self::cuts::Cutter;
 use super::{schedule::Schedule, weld::checked_angle};
-use crate::{Geometry, Positions, Result, Split, Weld, cpu, parallel};
+use crate::{Geometry, Positions, Result, Split, Weld, cpu, parallel, recycle::recycled};
 
 /// An edge this close to the angle stays smooth, so that rounding does not decide ties.
 const TIE: f64 = 1e-3;
@@ -44,11 +44,14 @@ impl Creased {
         let limit = checked_angle(angle)? + TIE;
         geometry.check()?;
         let (slots, slot_count) = geometry.slots();
+        let mut room = recycled!(u32);
+        let slots = slots.decoded(&mut room);
         let schedule = Schedule::new(&slots, slot_count)?;
         let mut split = Split::none(&geometry.faces, geometry.positions.len())?;
         let mut weld = geometry.weld.cloned().unwrap_or_else(|| Weld::apart(slot_count));
         if limit < std::f64::consts::PI {
-            let cutter = Cutter::new(&split, &weld, cpu::face_normals(geometry), limit);
+            let normals = cpu::face_normals(geometry);
+            let cutter = Cutter::new(&split, slots, &normals, limit);
             let runs =
                 parallel::map_ranges(slot_count, schedule.run_len(slot_count), |run| cutter.cut(&schedule.run(run)));
             runs.iter().try_for_each(|cuts| cuts.apply(&mut split, &mut weld))?;

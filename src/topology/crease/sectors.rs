@@ -35,8 +35,8 @@ impl Sectors {
         Self { smooth, ..Self::default() }
     }
 
-    /// Calls `visit` with each of `count` corners and the least corner of its sector. A degenerate
-    /// face with no neighbour to follow is in none.
+    /// Calls `visit` with each of `count` corners and the least corner of its sector, or with none if a few
+    /// corners are all in one. A degenerate face with no neighbour to follow is in no sector.
     #[inline(always)]
     pub fn find<S: Simd>(
         &mut self,
@@ -46,6 +46,7 @@ impl Sectors {
         mut visit: impl FnMut(usize, u32),
     ) {
         match self.by_all_pairs(simd, count, &wedge) {
+            Some([u8::MAX, ..]) => {}
             Some(sectors) => (0..count).zip(sectors).for_each(|(corner, bits)| visit(corner, bits.trailing_zeros())),
             None => self.by_sorting(count, wedge, visit),
         }
@@ -55,13 +56,14 @@ impl Sectors {
     /// No branch depends on which edges are smooth, which makes a mesh full of creases a third faster.
     #[inline(always)]
     fn by_all_pairs<S: Simd>(&self, simd: S, count: usize, wedge: impl Fn(usize) -> Wedge) -> Option<Eight<u8>> {
-        if count > LANES {
+        if !(1..=LANES).contains(&count) {
             return None;
         }
-        let (mut normals, mut nexts, mut lasts) = ([Vec3A::NAN; LANES], [0; LANES], [0; LANES]);
-        for corner in 0..count {
-            Wedge { normal: normals[corner], ends: [nexts[corner], lasts[corner]] } = wedge(corner);
-        }
+        // A repeated corner changes no sector.
+        let wedges = each_lane!(corner => wedge(corner.min(count - 1)));
+        let normals = each_lane!(corner => wedges[corner].normal);
+        let (nexts, lasts) =
+            (each_lane!(corner => wedges[corner].ends[0]), each_lane!(corner => wedges[corner].ends[1]));
         // Each corner takes the lane of its own number, as its ends do.
         let all = Lanes::split(simd, each_lane!(item => bytemuck::cast(normals[LANE_OF[item]]))).0;
         if all.dot(all).simd_eq(0.0).any_true() {
@@ -141,7 +143,8 @@ mod tests {
             let (mut found, mut sorted) = (Vec::new(), Vec::new());
             with_simd!(simd => sectors.find(simd, count, wedge, |corner, sector| found.push((corner, sector))));
             sectors.by_sorting(count, wedge, |corner, sector| sorted.push((corner, sector)));
-            assert_eq!(found, sorted);
+            let is_one_sector = sorted.iter().all(|&(_, sector)| sector == 0);
+            assert!(found == sorted || (found.is_empty() && is_one_sector), "{found:?} {sorted:?}");
         }
     }
 }
