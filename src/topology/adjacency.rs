@@ -45,6 +45,11 @@ impl<T: Copy + Default> Groups<T> {
         collector.groups
     }
 
+    /// The number of items in all.
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
     #[inline]
     pub fn get(&self, key: usize) -> &[T] {
         &self.items[self.starts[key]..self.starts[key + 1]]

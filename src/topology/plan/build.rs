@@ -1,31 +1,9 @@
-//! Chains each vertex's corners into a ring, and packs the rings.
+//! Puts a plan together from the rings of its runs.
 
 use std::ops::Range;
 
-use super::{
-    BLOCK_VERTICES, GAP, HEAD_ENTRIES, LONGEST_LIST, LONGEST_RING, Ordered, Plan, SLICE_VERTICES, welded::Shared,
-};
-use crate::{
-    Error, Faces, Result, Weld, parallel,
-    topology::{
-        adjacency,
-        schedule::{Run, Schedule},
-    },
-};
-
-/// The rings of one run of vertices.
-#[derive(Default)]
-struct Rings {
-    first_vertex: u32,
-    /// Each ring's length, and how many of its first entries a narrow head can hold.
-    lengths: Vec<[u8; 2]>,
-    entries: Vec<u32>,
-    /// Each vertex that has a list and no ring, with the list's place in `lists`.
-    listed: Vec<(u32, Range<usize>)>,
-    lists: Vec<[u32; 3]>,
-    /// The words that the run would take with narrow heads, and with wide ones.
-    words: [usize; 2],
-}
+use super::{BLOCK_VERTICES, GAP, LONGEST_LIST, Ordered, Plan, head_words, rings::Rings, welded::Shared};
+use crate::{Error, Faces, Result, Weld, parallel, topology::schedule::Schedule};
 
 pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) -> Result<Plan> {
     faces.require_triangles()?;
@@ -45,9 +23,9 @@ pub fn build(faces: &Faces<'_>, meshes: Vec<Range<u32>>, weld: Option<&Weld>) ->
         (parallel::alongside([|| ordered = make_ordered()], make_runs), ordered)
     };
 
-    let [narrow, wide] = [0, 1].map(|width| runs.iter().map(|run| run.words[width]).sum::<usize>());
+    let [narrow, wide] = [false, true].map(|is_wide| runs.iter().map(|run| run.words(is_wide)).sum::<usize>());
     let is_wide = wide < narrow;
-    let head_words = if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
+    let head_words = head_words(is_wide);
     let mut heads = vec![0; head_words * vertex_count];
     let pack = |run: usize, heads: &mut [u32]| vec![(run, runs[run].pack(is_wide, heads))];
     let mut packed = parallel::fold_chunks(&mut heads, head_words * run_len, pack, |mut all, more| {
@@ -98,118 +76,7 @@ impl Plan {
     }
 
     fn mark(&mut self, vertex: u32, [start, len, followers]: [u32; 3]) {
-        let head = vertex as usize * if self.is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
+        let head = vertex as usize * head_words(self.is_wide);
         self.heads[head..head + 4].copy_from_slice(&[Self::list_marker(self.is_wide), start, len, followers]);
     }
-}
-
-impl Rings {
-    fn new(faces: &Faces<'_>, run: &Run<'_>, shared: Option<&Shared<'_>>) -> Self {
-        let edges = adjacency::opposite_edges(faces, run);
-        let mut rings = Self { first_vertex: run.vertices.start, ..Self::default() };
-        rings.entries.reserve(8 * run.vertices.len());
-        for (place, vertex) in run.vertices.clone().enumerate() {
-            let start = rings.entries.len();
-            if !shared.is_some_and(|shared| shared.contains(vertex))
-                && !chain(vertex, edges.get(place), &mut rings.entries)
-            {
-                rings.entries.truncate(start);
-                let list_start = rings.lists.len();
-                rings.lists.extend(edges.get(place).iter().map(|&[b, c]| [vertex, b, c]));
-                rings.listed.push((vertex, list_start..rings.lists.len()));
-            }
-            let (ring, is_near) = (&rings.entries[start..], |entry: &&u32| entry.abs_diff(vertex) <= i16::MAX as u32);
-            rings.lengths.push([ring.len() as u8, ring.iter().take_while(is_near).count() as u8]);
-        }
-        rings.words = [false, true].map(|is_wide| {
-            let mut words = rings.lengths.len() * if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 };
-            rings.for_each_slice(is_wide, |_, slice| words += SLICE_VERTICES * tail_len(slice));
-            words
-        });
-        rings
-    }
-
-    /// Calls `visit` with each slice's first vertex, and with the head and the tail of its rings.
-    fn for_each_slice(&self, is_wide: bool, mut visit: impl FnMut(u32, &[(&[u32], &[u32])])) {
-        let mut entries = &self.entries[..];
-        let mut slice = Vec::with_capacity(SLICE_VERTICES);
-        for (first, lengths) in (self.first_vertex..).step_by(SLICE_VERTICES).zip(self.lengths.chunks(SLICE_VERTICES)) {
-            slice.clear();
-            for &[len, near] in lengths {
-                let ring;
-                (ring, entries) = entries.split_at(len.into());
-                slice.push(ring.split_at(HEAD_ENTRIES.min(if is_wide { len } else { near }.into())));
-            }
-            visit(first, &slice);
-        }
-    }
-
-    /// Fills the run's heads. Returns where each slice's tails end, and the tails.
-    fn pack(&self, is_wide: bool, heads: &mut [u32]) -> (Vec<usize>, Vec<u32>) {
-        let (mut ends, mut tails) = (Vec::new(), Vec::new());
-        self.for_each_slice(is_wide, |first, slice| {
-            let start = tails.len();
-            tails.resize(start + SLICE_VERTICES * tail_len(slice), 0);
-            for (vertex, &(head, tail)) in (first..).zip(slice) {
-                // Padding goes in front, so that the tail continues the head.
-                let entries: [u32; HEAD_ENTRIES] = std::array::from_fn(|entry| {
-                    *head.get((entry + head.len()).wrapping_sub(HEAD_ENTRIES)).unwrap_or(&vertex)
-                });
-                let place = (vertex - self.first_vertex) as usize;
-                if is_wide {
-                    heads[8 * place..][..8].copy_from_slice(&entries);
-                } else {
-                    let steps: [u32; 4] = bytemuck::cast(entries.map(|entry| entry.wrapping_sub(vertex) as u16));
-                    heads[4 * place..][..4].copy_from_slice(&steps);
-                }
-                let column = tails[start..].iter_mut().skip((vertex - first) as usize).step_by(SLICE_VERTICES);
-                column.enumerate().for_each(|(entry, word)| *word = *tail.get(entry).unwrap_or(&vertex));
-            }
-            ends.push(tails.len());
-        });
-        (ends, tails)
-    }
-}
-
-/// The shader reads tails two entries at a time.
-fn tail_len(slice: &[(&[u32], &[u32])]) -> usize {
-    slice.iter().map(|(_, tail)| tail.len()).max().unwrap_or(0).next_multiple_of(2)
-}
-
-/// Appends the ring that joins `edges` end to end, with `vertex` between fans. Returns false if
-/// that is too long.
-#[inline]
-fn chain(vertex: u32, edges: &[[u32; 2]], entries: &mut Vec<u32>) -> bool {
-    if edges.len() >= LONGEST_RING {
-        return false;
-    }
-    let start = entries.len();
-    let mut unused = (1u32 << edges.len()) - 1;
-    // The first unused edge whose given end is `neighbour`. A mask spares the search its branches.
-    let take = |unused: &mut u32, end: usize, neighbour: u32| {
-        let matches = edges.iter().rev().fold(0, |bits, edge| bits << 1 | u32::from(edge[end] == neighbour));
-        let found = (matches & *unused).trailing_zeros();
-        edges.get(found as usize).inspect(|_| *unused ^= 1 << found)
-    };
-    while let Some(&[mut first, mut last]) = edges.get(unused.trailing_zeros() as usize) {
-        unused &= unused - 1;
-        if entries.len() > start {
-            entries.push(vertex);
-        }
-        let fan = entries.len();
-        entries.extend([first, last]);
-        while unused != 0
-            && let Some(&[_, next]) = take(&mut unused, 0, last)
-        {
-            entries.push(next);
-            last = next;
-        }
-        while unused != 0
-            && let Some(&[previous, _]) = take(&mut unused, 1, first)
-        {
-            entries.insert(fan, previous);
-            first = previous;
-        }
-    }
-    entries.len() - start <= LONGEST_RING
 }

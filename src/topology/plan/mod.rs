@@ -13,6 +13,7 @@
 mod build;
 mod dirty;
 mod ordered;
+mod rings;
 mod welded;
 
 use std::ops::Range;
@@ -35,6 +36,10 @@ pub(crate) const LONGEST_LIST: u32 = 32;
 
 /// The length of the list of a vertex that sums nothing: a follower, or one between the meshes of a batch.
 const GAP: u32 = u32::MAX;
+
+const fn head_words(is_wide: bool) -> usize {
+    if is_wide { HEAD_ENTRIES } else { HEAD_ENTRIES / 2 }
+}
 
 /// Prepared topology, for meshes whose triangles stay while their positions move.
 ///
