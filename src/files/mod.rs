@@ -91,7 +91,7 @@ impl<'a> Converter<'a> {
     /// Writes `input` with normals to `output`, which may be the same file. The extensions name the formats.
     ///
     /// The files that it refers to are copied beside the output under their own names. A reference
-    /// that leaves the input's folder is rewritten instead.
+    /// that leaves the input's folder is rewritten instead. For a device or a pipe, neither is done.
     ///
     /// # Errors
     /// If the input is malformed, its format cannot hold what was asked for, a copy would replace a

@@ -16,7 +16,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![options_on_the_cpu, good_normals_are_kept, a_failure_leaves_nothing_behind, without_an_adapter];
     let on_gpu =
         crate::named![options_on_the_gpu, welds_and_creases_on_both_backends, polygons_go_to_the_cpu, the_demo];
-    crate::trials(false, anywhere).into_iter().chain(crate::trials(true, on_gpu)).collect()
+    let on_unix = crate::trials(false, crate::named![a_pipe_gets_only_the_file]).into_iter().filter(|_| cfg!(unix));
+    crate::trials(false, anywhere).into_iter().chain(on_unix).chain(crate::trials(true, on_gpu)).collect()
 }
 
 /// The variable serves a test binary that was copied to another machine.
@@ -94,6 +95,23 @@ fn check_options(backend: &str) {
         }
         folder.assert_picture("out.png");
     }
+}
+
+fn a_pipe_gets_only_the_file() {
+    let obj = b"mtllib a_pipe_gets_no_copy.mtl ../far.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    let folder = Folder::with(&[("a/in.obj", obj), ("a/a_pipe_gets_no_copy.mtl", b""), ("far.mtl", b"")]);
+    folder.run("a/in.obj -o a/out.obj").unwrap();
+    for (name, flags) in [("stdout", ""), ("stdout", " --json"), ("fd/1", "")] {
+        let piped = folder.run(&format!("a/in.obj -o /dev/{name}{flags}")).unwrap();
+        assert_eq!(piped.as_bytes(), folder.read("a/out.obj"));
+        assert!(folder.run(&format!("a/in.obj -o /dev/null{flags}")).unwrap().contains("computed"));
+    }
+    let mut command = Command::new(program());
+    command.arg(folder.path("a/in.obj")).args(["-o", "/dev/stdout"]);
+    assert!(command.stdout(fs::File::create(folder.path("out")).unwrap()).output().unwrap().status.success());
+    assert_eq!(folder.read("out"), folder.read("a/out.obj"));
+    assert!(!fs::exists("/dev/a_pipe_gets_no_copy.mtl").unwrap());
+    assert!(folder.run("a/in.obj -o /dev/stdout --preview out.png").unwrap_err().contains("a regular file"));
 }
 
 fn options_on_the_cpu() {

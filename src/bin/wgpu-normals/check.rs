@@ -4,10 +4,15 @@ use anyhow::Result;
 use serde_json::json;
 use wgpu_normals::files::{self, Audit};
 
-use crate::{batch, report::Reporter, schedule};
+use crate::{
+    batch,
+    report::{Reporter, Style},
+    schedule,
+};
 
 pub fn run(inputs: &[PathBuf], is_json: bool) -> Result<bool> {
-    Ok(schedule::run(batch::tasks(inputs, None)?, is_json, |input, _, _| files::check(input), report).finish(None))
+    let style = Style { is_json, ..Style::default() };
+    Ok(schedule::run(batch::tasks(inputs, None)?, style, |input, _, _| files::check(input), report).finish(None))
 }
 
 fn report(input: &Path, audit: Audit, reporter: &mut Reporter) -> Result<()> {

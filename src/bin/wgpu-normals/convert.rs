@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use wgpu_normals::{
     Geometry, Options,
@@ -8,10 +8,21 @@ use wgpu_normals::{
     formats::Summary,
 };
 
-use crate::{args::Args, backend::Backend, batch, preview, schedule};
+use crate::{
+    args::Args,
+    backend::Backend,
+    batch, preview,
+    report::{Style, is_stdout},
+    schedule,
+};
 
 pub fn run(args: &Args) -> Result<bool> {
     let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
+    let is_device = |path: &Path| path.exists() && !path.is_file() && !path.is_dir();
+    ensure!(
+        args.preview.is_none() || !args.output.as_deref().is_some_and(is_device),
+        "--preview reads the output back, so that must be a regular file"
+    );
     let picture = args.preview.as_deref().map(Staged::create).transpose()?;
     let backend = Backend::open(args.backend)?;
     let compute = |geometry: &Geometry<'_>, normals: &mut [[f32; 3]], options: &Options| {
@@ -27,7 +38,9 @@ pub fn run(args: &Args) -> Result<bool> {
         // An output is up to twice the size of its input.
         Ok((converter.clone().progress(&|bytes| progress(bytes / 2)).prepare(input, output)?, output.to_owned()))
     };
-    let reporter = schedule::run(tasks, args.json, prepare, |input, (prepared, output), reporter| {
+    let style =
+        Style { is_json: args.json, is_on_stderr: args.output.iter().chain(&args.preview).any(|path| is_stdout(path)) };
+    let reporter = schedule::run(tasks, style, prepare, |input, (prepared, output), reporter| {
         let summary = prepared.commit()?;
         summary.warnings.iter().for_each(|warning| reporter.warning(input, warning));
         reporter.success(input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));

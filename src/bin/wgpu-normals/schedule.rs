@@ -6,7 +6,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 use wgpu_normals::formats::Kind;
 
-use crate::{batch::Task, report::Reporter};
+use crate::{
+    batch::Task,
+    report::{Reporter, Style},
+};
 
 /// Files are worked on together up to this size in all, which bounds the memory.
 const GROUP_BYTES: u64 = 32 << 20;
@@ -18,13 +21,13 @@ const GROUP_FILES: usize = 64;
 /// Calls `finish` with the results, in order, and reports what fails.
 pub fn run<T: Send>(
     tasks: Vec<Task>,
-    is_json: bool,
+    style: Style,
     work: impl Fn(&Path, &Path, &(dyn Fn(u64) + Sync)) -> wgpu_normals::Result<T> + Sync,
     mut finish: impl FnMut(&Path, T, &mut Reporter) -> Result<()>,
 ) -> Reporter {
     let size = |task: &Task| task.input.metadata().map_or(0, |metadata| metadata.len());
     let sizes: Vec<_> = tasks.iter().map(size).collect();
-    let (mut reporter, mut done) = (Reporter::new(is_json, sizes.iter().sum()), 0);
+    let (mut reporter, mut done) = (Reporter::new(style, sizes.iter().sum()), 0);
     let mut left = tasks.into_iter().zip(sizes).peekable();
     while let Some(first) = left.next() {
         let (mut load, mut group) = (weight(&first), vec![first]);
