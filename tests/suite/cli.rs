@@ -165,6 +165,9 @@ fn a_failure_leaves_nothing_behind() {
     assert_refused(folder.run("good.ply -o new.ply --preview good.ply/new.png"), "cannot write good.ply/new.png");
     assert_refused(folder.run("good.ply -o new.ply --preview good.ply"), ".png");
     assert_refused(folder.run("good.ply -o new.ply --fallback 1,nan,0"), "three finite numbers");
+    assert_refused(folder.run("good.ply --in-place --weld 0.01"), "write --weld=0.01");
+    assert_refused(folder.run("good.ply --in-place --tangents fast"), "write --tangents=fast");
+    assert_eq!(folder.read("good.ply"), QUAD.as_bytes());
     assert_eq!((folder.file_count(), folder.read("old.ply"), folder.read("cut.ply")), (3, b"old".into(), cut.into()));
 }
 

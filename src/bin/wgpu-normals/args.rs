@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
 use glam::Vec3;
 use wgpu_normals::{
     Options, Weight, Winding,
@@ -124,6 +124,21 @@ enum TangentsName {
 }
 
 impl Args {
+    /// Exits if the options are wrong. In `--weld 0.01` the number would be an input, and the weld the default one.
+    pub fn parse_checked() -> Self {
+        let args = Self::parse();
+        for word in args.inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str()) {
+            let option = match (args.weld, args.tangents) {
+                (Some(None), _) if tolerance(word).is_ok() => "--weld",
+                (_, Some(None)) if TangentsName::from_str(word, true).is_ok() => "--tangents",
+                _ => continue,
+            };
+            let message = format!("there is no file named {word}; for the option's value, write {option}={word}");
+            Self::command().error(ErrorKind::NoEquals, message).exit();
+        }
+        args
+    }
+
     pub fn settings(&self) -> Settings {
         let weight = match self.weight {
             None | Some(WeightName::Area) => Weight::Area,

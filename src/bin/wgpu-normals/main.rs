@@ -12,12 +12,10 @@ mod schedule;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
-    let args = Args::parse();
+    let args = Args::parse_checked();
     clean_up_on_signals();
     match run(&args).inspect_err(|error| eprintln!("error: {error:#}")) {
         Ok(true) => ExitCode::SUCCESS,
