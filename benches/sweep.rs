@@ -188,6 +188,12 @@ fn main() {
     }
     row("CAD soup", &|| Mesh::cylinder(48).soup().repeated(1500));
     row("fans of 300", &|| Mesh::fan(300, 1.0, || 0.0).moved(|[x, y, z]| [x, z, y]).repeated(1000));
+    row("two-sided sheet", &|| {
+        let (mut front, mut back) = (Mesh::grid(60, 50), Mesh::grid(60, 50));
+        back.indices.reverse();
+        front.append(&back);
+        front
+    });
     if matches("many", &rows) {
         let small = Mesh::grid(12, 11);
         let lit = wgpu_normals::Mesh::new(small.positions.clone(), small.indices.clone())

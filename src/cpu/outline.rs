@@ -8,7 +8,7 @@ use super::{
     finish::LEAST_BOUND,
     lanes::{Eight, LANES, Lanes, items_without, with_simd},
     marks::Marks,
-    welded::{NO_NORMAL, hand_out},
+    welded::{NO_NORMAL, StandIn, hand_out},
 };
 use crate::{Error, Output, Result, Vectors, Weld, recycle::recycled};
 
@@ -44,15 +44,7 @@ fn outline(weld: &Weld, normals: Vectors<'_, 3>, output: Output<'_>) -> Result<(
     if !doubts.is_empty() {
         redo(weld, normals, &doubts, &mut sums);
     }
-    hand_out(
-        weld,
-        &sums,
-        (!are_plain).then_some(
-            #[inline(always)]
-            move |vertex| own(normals, vertex),
-        ),
-        output,
-    );
+    hand_out(weld, &sums, (!are_plain).then_some(normals), output);
     Ok(())
 }
 
@@ -69,7 +61,8 @@ fn add<S: Simd>(simd: S, groups: &[u32], normals: Singles<'_>, sums: &mut [Vec4]
     f32::from_bits(largest[0].max(largest[1]).max(largest[2]))
 }
 
-/// Turns the sums into normals, and lists the doubtful ones. Returns false if there are any, or if one cancelled to NaN.
+/// Turns the sums into normals, and lists the doubtful ones. Returns false if there are any, or if a sum of
+/// zero became `NO_NORMAL`.
 #[inline(always)]
 fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut Vec<u32>) -> bool {
     let (least, mut are_plain) = ((largest + LEAST_BOUND) * TRUSTED, true);
@@ -91,11 +84,13 @@ fn finish<S: Simd>(simd: S, sums: &mut [Eight<Vec4>], largest: f32, doubts: &mut
     are_plain
 }
 
-/// A vertex's normal, or zero if that is not finite.
-#[inline(always)]
-fn own(normals: Singles<'_>, vertex: usize) -> Vec4 {
-    let normal = normals.point(vertex as u32).with_w(0.0);
-    if normal.is_finite() { normal } else { Vec4::ZERO }
+impl StandIn for Singles<'_> {
+    /// The vertex's own normal, or zero if that is not finite.
+    #[inline(always)]
+    fn at(self, vertex: usize) -> Vec4 {
+        let normal = self.point(vertex as u32).with_w(0.0);
+        if normal.is_finite() { normal } else { Vec4::ZERO }
+    }
 }
 
 /// Redoes the `shared` normals of the groups in `doubts`. Where the vertices keep their own, there is `NO_NORMAL`.
@@ -108,13 +103,13 @@ fn redo(weld: &Weld, normals: Singles<'_>, doubts: &[u32], shared: &mut [Vec4]) 
     let mut sums = recycled!((DVec4, Vec4));
     sums.resize(1 + doubts.len(), Default::default());
     for &vertex in vertices.iter() {
-        let ((sum, size), normal) = (&mut sums[marks.get(weld.groups[vertex]) as usize], own(normals, vertex));
+        let ((sum, size), normal) = (&mut sums[marks.get(weld.groups[vertex]) as usize], normals.at(vertex));
         (*sum, *size) = (*sum + normal.with_w(1.0).as_dvec4(), size.max(normal.abs()));
     }
     for (&group, &(sum, size)) in doubts.iter().zip(&sums[1..]) {
         let length = sum.truncate().length();
         let is_shared = sum.w > 1.0 && length > CANCELLED * f64::from(size.max_element());
-        shared[group as usize] =
-            if is_shared { (sum / length + 0.0).as_vec4().truncate() } else { NO_NORMAL.into() }.extend(0.0);
+        let normal = if is_shared { (sum.truncate() / length + 0.0).as_vec3() } else { NO_NORMAL.into() };
+        shared[group as usize] = normal.extend(0.0);
     }
 }

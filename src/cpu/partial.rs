@@ -31,22 +31,19 @@ pub(super) fn update(
     let (normals, fallback) = (&normals[..], fallback_for(&report, options));
     let pieces = (wanted.iter().map(Range::len).sum::<usize>() / (2 * LEAST_PIECE)).max(1);
     let stored = output.for_runs(output.len().div_ceil(pieces), |first, mut output| {
-        overlaps(wanted, first as u32..(first + output.len()) as u32).fold(Report::default(), |stored, range| {
+        let mut stored = Report::default();
+        for range in overlaps(wanted, first as u32..(first + output.len()) as u32) {
             let (start, end) = (range.start as usize, range.end as usize);
             let output = output.part(start - first..end - first);
-            stored
-                + match geometry.weld {
-                    Some(weld) => {
-                        store_or(&weld.groups[start..end], |&group| normals[blocks.place(group)], fallback, output)
-                    }
-                    None => store_or(
-                        &normals[blocks.place(range.start)..][..range.len()],
-                        |&normal| normal,
-                        fallback,
-                        output,
-                    ),
-                }
-        })
+            let part = if let Some(weld) = geometry.weld {
+                store_or(&weld.groups[start..end], |&group| normals[blocks.place(group)], fallback, start, output)
+            } else {
+                let normals = &normals[blocks.place(range.start)..][..range.len()];
+                store_or(normals, |&normal| normal, fallback, start, output)
+            };
+            stored = stored + part;
+        }
+        stored
     });
     Report { fallbacks: 0, ..report } + stored
 }

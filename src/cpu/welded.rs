@@ -15,6 +15,18 @@ pub const NO_NORMAL: [f32; 3] = [f32::NAN; 3];
 /// Vertices that get their groups' normals in one piece of work for a thread.
 const PIECE_VERTICES: usize = 1 << 17;
 
+/// What a vertex gets where its sum has `NO_NORMAL`.
+pub(super) trait StandIn: Copy + Sync {
+    fn at(self, vertex: usize) -> Vec4;
+}
+
+impl StandIn for Vec4 {
+    #[inline(always)]
+    fn at(self, _: usize) -> Vec4 {
+        self
+    }
+}
+
 pub(super) fn normals(geometry: &Geometry<'_>, weld: &Weld, output: Output<'_>, options: &Options) -> Result<Report> {
     let mut room = recycled!(u32);
     let groups = geometry.faces.through(&weld.groups).decoded(&mut room);
@@ -53,24 +65,20 @@ pub fn share_out(weld: &Weld, shared: &[Vec4], report: Report, output: Output<'_
 
 /// Writes each vertex's group's vector, as `store_or`.
 #[inline]
-pub(super) fn hand_out(
-    weld: &Weld,
-    shared: &[Vec4],
-    stand_in: Option<impl Fn(usize) -> Vec4 + Copy + Sync>,
-    mut output: Output<'_>,
-) -> Report {
+pub(super) fn hand_out(weld: &Weld, shared: &[Vec4], stand_in: Option<impl StandIn>, mut output: Output<'_>) -> Report {
     output.for_runs(PIECE_VERTICES, |first, output| {
-        let stand_in = stand_in.map(|stand_in| move |place| stand_in(first + place));
-        store_or(&weld.groups[first..first + output.len()], |&group| shared[group as usize], stand_in, output)
+        store_or(&weld.groups[first..first + output.len()], |&group| shared[group as usize], stand_in, first, output)
     })
 }
 
-/// Writes each item's `vector`. If any may be `NO_NORMAL`, there must be a `stand_in`, and each use of it is counted.
+/// Writes the `vector` of an item for each vertex from the `first`. If any may be `NO_NORMAL`, there must be a
+/// `stand_in`, whose uses count as fallbacks.
 #[inline(always)]
 pub(super) fn store_or<T>(
     items: &[T],
     vector: impl Fn(&T) -> Vec4,
-    stand_in: Option<impl Fn(usize) -> Vec4>,
+    stand_in: Option<impl StandIn>,
+    first: usize,
     mut output: Output<'_>,
 ) -> Report {
     let mut fallbacks = 0;
@@ -85,15 +93,14 @@ pub(super) fn store_or<T>(
                     return vector;
                 }
                 fallbacks += 1;
-                stand_in(place)
+                stand_in.at(first + place)
             },
         ),
     }
     Report { fallbacks, ..Report::default() }
 }
 
-/// The stand-in for the sums that a `report` counts as fallbacks.
-pub(super) fn fallback_for(report: &Report, options: &Options) -> Option<impl Fn(usize) -> Vec4 + Copy + Sync + use<>> {
-    let fallback = Vec3::from(options.fallback).extend(0.0);
-    (report.fallbacks > 0).then_some(move |_| fallback)
+/// The fallback, if any sum in the `report` needs it.
+pub(super) fn fallback_for(report: &Report, options: &Options) -> Option<Vec4> {
+    (report.fallbacks > 0).then(|| Vec3::from(options.fallback).extend(0.0))
 }
