@@ -81,13 +81,15 @@ impl Rings {
         let (mut ends, mut tails, mut entries) = (Vec::new(), Vec::new(), &self.entries[..]);
         let slices = self.lengths.chunks(SLICE_VERTICES).zip(heads.chunks_mut(SLICE_VERTICES * head_words(is_wide)));
         with_simd!(simd => for (first, (slice, heads)) in (self.first_vertex..).step_by(SLICE_VERTICES).zip(slices) {
-            let (start, padding): (_, [u32; SLICE_VERTICES]) = (tails.len(), std::array::from_fn(|place| first.wrapping_add(place as u32)));
+            let padding: [u32; SLICE_VERTICES] = std::array::from_fn(|place| first + place as u32);
+            let start = tails.len();
             (0..tail_len(slice, is_wide)).for_each(|_| tails.extend_from_slice(&padding));
             for (place, length) in slice.iter().enumerate() {
                 let (vertex, head_len, len) = (first + place as u32, length.head(is_wide), usize::from(length.whole));
                 let (head, tail) = entries[head_len.into()..HEAD_ENTRIES + len].split_at(HEAD_ENTRIES);
                 // Padding goes in front, so that the tail continues the head.
-                let is_padding = u32x8::from_fn(simd, |entry| entry as u32).simd_lt(HEAD_ENTRIES as u32 - u32::from(head_len));
+                let from_end = u32x8::from_fn(simd, |entry| (HEAD_ENTRIES - entry) as u32);
+                let is_padding = from_end.simd_gt(u32::from(head_len));
                 let head = is_padding.select(u32x8::splat(simd, vertex), u32x8::from_slice(simd, head));
                 if is_wide {
                     heads.as_chunks_mut().0[place] = *head;
@@ -95,7 +97,9 @@ impl Rings {
                     let steps = head - vertex;
                     heads.as_chunks_mut::<4>().0[place] = bytemuck::cast(*steps.narrow(steps).split().0);
                 }
-                tail.iter().enumerate().for_each(|(entry, &next)| tails[start + entry * SLICE_VERTICES + place] = next);
+                for (entry, &next) in tail.iter().enumerate() {
+                    tails[start + entry * SLICE_VERTICES + place] = next;
+                }
                 entries = &entries[len..];
             }
             ends.push(tails.len());
