@@ -45,12 +45,13 @@ impl Weld {
                 point.is_finite().then(|| bytemuck::cast(point + 0.0))
             })
         } else {
+            const Z_BITS: u64 = u64::from_ne_bytes([0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0]);
             let singles = Singles::new(&positions);
             number_equal_keys::<2>(positions.len(), move |vertex| {
                 let point = singles.point(vertex as u32) + 0.0;
                 let [low, high]: [u64; 2] = bytemuck::cast(point);
                 // Zero times a number that is not finite is NaN. This is quicker than three tests.
-                ((point * 0.0).is_nan_mask().bitmask() & 0b111 == 0).then_some([low, high & 0xffff_ffff])
+                ((point * 0.0).is_nan_mask().bitmask() & 0b111 == 0).then_some([low, high & Z_BITS])
             })
         })
     }
