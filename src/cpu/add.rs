@@ -5,7 +5,7 @@ use fearless_simd::{mask32x8, prelude::*};
 use super::{
     ahead::{Ahead, prefetch},
     hubs::Hubs,
-    lanes::{Eight, ITEM_IN, LANES, each_lane, padded, with_simd},
+    lanes::{Eight, ITEM_IN, LANES, each_lane, ones, padded, with_simd},
     quantity::Quantity,
     sieve::few_touching,
 };
@@ -160,15 +160,8 @@ fn add<Q: Quantity, F: Face>(
 
 /// Redoes the terms of a batch's `slivers`, which has a bit for each lane.
 #[inline(always)]
-fn mend<S: Simd, Q: Quantity, F: Face>(
-    simd: S,
-    quantity: Q,
-    faces: &[F],
-    mut slivers: u64,
-    terms: &mut [Q::Sum; BATCH],
-) {
-    while let Some(lane) = slivers.lowest_one().map(|lane| lane as usize) {
-        slivers &= slivers - 1;
+fn mend<S: Simd, Q: Quantity, F: Face>(simd: S, quantity: Q, faces: &[F], slivers: u64, terms: &mut [Q::Sum; BATCH]) {
+    for lane in ones(slivers) {
         let number = lane / LANES * LANES + ITEM_IN[lane % LANES];
         if let Some(face) = faces.get(number) {
             terms[number] = quantity.sliver_term(simd, face.as_ref(), terms[number]);

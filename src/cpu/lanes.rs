@@ -251,10 +251,16 @@ pub fn items_without<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> 
         // The low half of the lanes holds the even items, and the high half the odd ones.
         bits = spread(bits & 0xf) | spread(bits >> 4) << 1;
     }
+    ones(bits.into())
+}
+
+/// The positions of the bits that are set, in order.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let item = bits.lowest_one()? as usize;
+        let position = bits.lowest_one()? as usize;
         bits &= bits - 1;
-        Some(item)
+        Some(position)
     })
 }
 

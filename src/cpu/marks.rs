@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{mask16x16, prelude::*, u32x8};
 
-use super::lanes::with_simd;
+use super::lanes::{ones, with_simd};
 use crate::{
     recycle::{Recycled, recycled},
     topology::schedule::Span,
@@ -87,6 +87,7 @@ impl<'a> Marks<'a> {
         let (passes, mut bits) = (|slot: u32| self.filter[slot as usize & low_bits], 0);
         for (part, slots) in stretch.as_chunks::<16>().0.iter().enumerate() {
             if slots.iter().fold(false, |any, &slot| any | passes(slot)) {
+                // Read again, so that the usual case need not keep sixteen results.
                 let slots = std::hint::black_box(slots);
                 bits |= slots.iter().rfold(0, |bits, &slot| 2 * bits + u64::from(passes(slot))) << (16 * part);
             }
@@ -104,10 +105,9 @@ fn list<const N: usize>(items: &[[u32; N]], found: &mut Vec<usize>, test: impl F
     for (number, stretch) in stretches.iter().chain(&last).enumerate() {
         let bits = test(stretch);
         // One bit for each item, that of its first slot.
-        let mut bits = (0..N).fold(0, |any, slot| any | bits >> slot) & (((1 << STRETCH) - 1) / ((1 << N) - 1));
-        while let Some(slot) = bits.lowest_one() {
-            bits &= bits - 1;
-            found.push(number * (STRETCH / N) + slot as usize / N);
+        let bits = (0..N).fold(0, |any, slot| any | bits >> slot) & (((1 << STRETCH) - 1) / ((1 << N) - 1));
+        for slot in ones(bits) {
+            found.push(number * (STRETCH / N) + slot / N);
         }
     }
     found.truncate(found.partition_point(|&item| item < items.len()));

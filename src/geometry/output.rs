@@ -102,7 +102,8 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Writes a vector for each of as many `items` as there are elements, given its place too. Packed floats go four at a time.
+    /// Writes a vector for each of as many `items` as there are elements, given its place too.
+    /// Packed floats go four at a time.
     #[inline]
     pub(crate) fn store_each<T>(&mut self, items: &[T], mut value: impl FnMut(usize, &T) -> Vec4) {
         let Some(elements) = self.as_packed() else {

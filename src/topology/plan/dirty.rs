@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::{BLOCK_VERTICES, Neighbours, Plan};
-use crate::{Error, Result, recycle::recycled};
+use crate::{Error, Result, cpu::lanes::ones, recycle::recycled};
 
 /// The blocks of 128 vertices whose normals some moved vertices change. See [`Plan::affected_by`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,10 +83,9 @@ impl Set {
 
     #[inline(always)]
     fn for_each(&self, mut visit: impl FnMut(u32)) {
-        for (first, mut word) in (0usize..).step_by(64).zip(self.0.iter().copied()) {
-            while let Some(bit) = word.lowest_one() {
-                word &= word - 1;
-                visit(first as u32 + bit);
+        for (first, word) in (0usize..).step_by(64).zip(self.0.iter().copied()) {
+            for bit in ones(word) {
+                visit((first + bit) as u32);
             }
         }
     }

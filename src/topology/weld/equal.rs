@@ -19,8 +19,8 @@ pub fn number_equal_keys<const WORDS: usize>(
     count: usize,
     key: impl Fn(usize) -> Option<[u64; WORDS]> + Copy + Sync,
 ) -> Weld {
-    // A small table waits for mispredicted collisions and not for memory, so it gains from being emptier.
     let mut cells = recycled!(u32);
+    // A small table waits for mispredicted collisions and not for memory, so it gains from being emptier.
     cells.fill_with_zeros(if count <= MOST_ALONE { 4 } else { 2 } * count + 1);
     let table = Table {
         cells: AtomicU32::from_mut_slice(&mut cells),
