@@ -7,6 +7,7 @@
 //! # Ok::<(), wgpu_normals::Error>(())
 //! ```
 
+mod direct;
 mod references;
 mod source;
 mod staged;
@@ -19,7 +20,10 @@ use std::{
 
 use glam::{DVec3, Vec3};
 
-pub use self::staged::{Staged, abandon_all};
+pub use self::{
+    direct::is_direct,
+    staged::{Staged, abandon_all},
+};
 use self::{
     references::Relocation,
     source::{Source, Stamp},
@@ -91,7 +95,7 @@ impl<'a> Converter<'a> {
     /// Writes `input` with normals to `output`, which may be the same file. The extensions name the formats.
     ///
     /// The files that it refers to are copied beside the output under their own names. A reference
-    /// that leaves the input's folder is rewritten instead. For a device or a pipe, neither is done.
+    /// that leaves the input's folder is rewritten instead. For a [direct](is_direct) output, neither is done.
     ///
     /// # Errors
     /// If the input is malformed, its format cannot hold what was asked for, a copy would replace a

@@ -6,7 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::{Staged, source, source::Source};
+use super::{Staged, is_direct, source, source::Source};
 use crate::{
     Error, Result,
     formats::{
@@ -39,7 +39,7 @@ impl Relocation {
         let output =
             std::path::absolute(output).map_err(|error| io_error(format!("write {}", output.display()), &error))?;
         let from = fs::canonicalize(source.folder()).map_err(|error| io_error("read its folder", &error))?;
-        let to = folder_of(&output).unwrap_or_else(|| from.clone());
+        let to = output.parent().filter(|_| !is_direct(&output)).map_or_else(|| from.clone(), resolved);
         Ok(Self { from, to, output: resolved(&output), copies: BTreeMap::new(), missing: BTreeSet::new() })
     }
 
@@ -115,14 +115,6 @@ impl Relocation {
         }
         Ok(copies)
     }
-}
-
-/// A device or a pipe is in no folder that could take copies. Nor is `/dev/stdout`, even if it leads to a file.
-fn folder_of(output: &Path) -> Option<PathBuf> {
-    let folder = resolved(output.parent()?);
-    let is_stream = output.exists() && !output.is_file();
-    (!is_stream && folder != Path::new("/dev") && folder != Path::new("/dev/fd") && !folder.starts_with("/proc"))
-        .then_some(folder)
 }
 
 fn read(path: &Path) -> Result<Bytes<'static>> {

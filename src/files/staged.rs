@@ -9,6 +9,7 @@ use std::{
 
 use tempfile::TempPath;
 
+use super::direct::{self, is_direct};
 use crate::{Result, formats::io_error};
 
 /// The temporary files that exist now.
@@ -29,7 +30,7 @@ pub fn abandon_all() {
 #[derive(Debug)]
 pub struct Staged {
     file: File,
-    /// `None` for a device or a pipe, which is written directly since it must not be replaced.
+    /// `None` for a direct output.
     temporary: Option<Temporary>,
     name: PathBuf,
     target: PathBuf,
@@ -73,10 +74,11 @@ impl Staged {
     }
 
     fn try_create(name: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(name).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Ok(Self { file: File::create(name)?, temporary: None, name: name.into(), target: name.into() });
+        // A folder fails to open, before any work is done.
+        if is_direct(name) || name.is_dir() {
+            return Ok(Self { file: direct::open(name)?, temporary: None, name: name.into(), target: name.into() });
         }
+        let existing = fs::metadata(name).ok();
         // Following a link replaces the file that it points to, and not the link.
         let target = if existing.is_some() { fs::canonicalize(name)? } else { std::path::absolute(name)? };
         let folder = target.parent().unwrap_or(&target);

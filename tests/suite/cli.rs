@@ -16,7 +16,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![options_on_the_cpu, good_normals_are_kept, a_failure_leaves_nothing_behind, without_an_adapter];
     let on_gpu =
         crate::named![options_on_the_gpu, welds_and_creases_on_both_backends, polygons_go_to_the_cpu, the_demo];
-    let on_unix = crate::trials(false, crate::named![a_pipe_gets_only_the_file]).into_iter().filter(|_| cfg!(unix));
+    let on_unix = crate::trials(false, crate::named![a_pipe_gets_only_the_file, a_redirection_loses_nothing]);
+    let on_unix = on_unix.into_iter().filter(|_| cfg!(unix));
     crate::trials(false, anywhere).into_iter().chain(on_unix).chain(crate::trials(true, on_gpu)).collect()
 }
 
@@ -101,8 +102,8 @@ fn a_pipe_gets_only_the_file() {
     let obj = b"mtllib a_pipe_gets_no_copy.mtl ../far.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let folder = Folder::with(&[("a/in.obj", obj), ("a/a_pipe_gets_no_copy.mtl", b""), ("far.mtl", b"")]);
     folder.run("a/in.obj -o a/out.obj").unwrap();
-    for (name, flags) in [("stdout", ""), ("stdout", " --json"), ("fd/1", "")] {
-        let piped = folder.run(&format!("a/in.obj -o /dev/{name}{flags}")).unwrap();
+    for (name, flags) in [("-", ""), ("/dev/stdout", " --json"), ("/dev/fd/1", "")] {
+        let piped = folder.run(&format!("a/in.obj -o {name}{flags}")).unwrap();
         assert_eq!(piped.as_bytes(), folder.read("a/out.obj"));
         assert!(folder.run(&format!("a/in.obj -o /dev/null{flags}")).unwrap().contains("computed"));
     }
@@ -112,6 +113,21 @@ fn a_pipe_gets_only_the_file() {
     assert_eq!(folder.read("out"), folder.read("a/out.obj"));
     assert!(!fs::exists("/dev/a_pipe_gets_no_copy.mtl").unwrap());
     assert!(folder.run("a/in.obj -o /dev/stdout --preview out.png").unwrap_err().contains("a regular file"));
+    assert!(folder.run("a -o -").unwrap_err().contains("must be a folder"));
+}
+
+fn a_redirection_loses_nothing() {
+    let folder = Folder::with(&[("in.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")]);
+    folder.run("in.obj -o out.obj").unwrap();
+    for script in [
+        r#"echo before > log; "$0" in.obj -o /dev/stdout >> log; echo after >> log"#,
+        r#"echo before > log; "$0" in.obj -o /dev/fd/3 3>> log; echo after >> log"#,
+        r#"echo before > log; ln -s /dev/stdout link.obj; "$0" in.obj -o link.obj >> log; echo after >> log"#,
+        r#"{ echo before; "$0" in.obj -o -; echo after; } > log"#,
+    ] {
+        Command::new("sh").current_dir(folder.path("")).args(["-c", script, &program()]).output().unwrap();
+        assert_eq!(folder.read("log"), [b"before\n", &folder.read("out.obj")[..], b"after\n"].concat(), "{script}");
+    }
 }
 
 fn options_on_the_cpu() {

@@ -1,6 +1,10 @@
 use std::path::PathBuf;
 
-use clap::{ArgGroup, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
+use clap::{
+    ArgGroup, CommandFactory, Parser, Subcommand, ValueEnum,
+    builder::{PathBufValueParser, TypedValueParser},
+    error::ErrorKind,
+};
 use glam::Vec3;
 use wgpu_normals::{
     Options, Weight, Winding,
@@ -33,7 +37,7 @@ pub struct Args {
     pub inputs: Vec<PathBuf>,
 
     /// The file to write, or the folder for several inputs
-    #[arg(short, long, group = "destination")]
+    #[arg(short, long, group = "destination", value_parser = PathBufValueParser::new().try_map(output_path))]
     pub output: Option<PathBuf>,
 
     /// Replace each input
@@ -179,6 +183,14 @@ fn direction(text: &str) -> Result<[f32; 3], String> {
     let vector = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).map(Vec3::from);
     let vector = vector.filter(|vector| vector.is_finite()).ok_or("expected three finite numbers, such as 0,0,1")?;
     Ok(vector.as_dvec3().normalize_or_zero().as_vec3().into())
+}
+
+fn output_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.to_str() {
+        Some("-") if cfg!(unix) => Ok("/dev/stdout".into()),
+        Some("-") => Err("this system has no name for standard output; name a file"),
+        _ => Ok(path),
+    }
 }
 
 /// Refusing other names keeps a slip on the command line from drawing over a mesh.

@@ -24,7 +24,7 @@ pub fn tasks(inputs: &[PathBuf], output: Option<&Path>) -> Result<Vec<Task>> {
         return Ok(vec![Task { input: input.clone(), output: Ok(output.into()) }]);
     }
     if let Some(output) = output {
-        let is_file = output.is_file() || !output.is_dir() && Kind::of(output).is_some();
+        let is_file = !output.is_dir() && (output.exists() || Kind::of(output).is_some());
         ensure!(!is_file, "{}: for several inputs or a folder, the output must be a folder", output.display());
     }
     let mut tasks = Vec::new();

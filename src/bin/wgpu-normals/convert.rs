@@ -18,9 +18,8 @@ use crate::{
 
 pub fn run(args: &Args) -> Result<bool> {
     let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
-    let is_device = |path: &Path| path.exists() && !path.is_file() && !path.is_dir();
     ensure!(
-        args.preview.is_none() || !args.output.as_deref().is_some_and(is_device),
+        args.preview.is_none() || !args.output.as_deref().is_some_and(files::is_direct),
         "--preview reads the output back, so that must be a regular file"
     );
     let picture = args.preview.as_deref().map(Staged::create).transpose()?;
