@@ -64,10 +64,7 @@ impl Relocation {
         }
         if !stays_inside(&relative) || !original.starts_with(&self.from) || !copy.starts_with(&self.to) {
             let moved = pathdiff::diff_paths(&original, resolved(&self.to.join(base))).unwrap_or(original);
-            let spelled = moved.to_str().filter(|moved| !moved.contains(char::is_control));
-            let unspellable =
-                || Error::Unsupported(format!("a mesh cannot refer to {moved:?}: the path is not plain text"));
-            return Ok(Some(spelled.ok_or_else(unspellable)?.replace(std::path::MAIN_SEPARATOR, "/")));
+            return spelling(&moved).map(Some);
         }
         if original.is_file() && !self.copies.contains_key(&copy) {
             if copy == self.output {
@@ -117,6 +114,16 @@ impl Relocation {
     }
 }
 
+/// A path as a mesh may hold it. On Windows, one that leads to another drive is absolute.
+fn spelling(path: &Path) -> Result<String> {
+    let refuse = |reason| Err(Error::Unsupported(format!("a mesh cannot refer to {path:?}: {reason}")));
+    match dunce::simplified(path).to_str().filter(|text| !text.contains(char::is_control)) {
+        None => refuse("the path is not plain text"),
+        Some(text) if text.starts_with(r"\\?\") => refuse("it is on another drive, and has no plain path from there"),
+        Some(text) => Ok(text.replace(std::path::MAIN_SEPARATOR, "/")),
+    }
+}
+
 fn read(path: &Path) -> Result<Bytes<'static>> {
     source::read(path).map_err(|error| io_error(format!("read {}", path.display()), &error))
 }
@@ -151,4 +158,15 @@ fn resolved(path: &Path) -> PathBuf {
             fs::canonicalize(&path).unwrap_or(path)
         })
     })
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_drive_is_spelled_as_other_programs_read_it() {
+        assert_eq!(spelling(Path::new(r"\\?\D:\maps\a.png")).unwrap(), "D:/maps/a.png");
+        assert!(spelling(Path::new(r"\\?\UNC\server\maps\a.png")).unwrap_err().to_string().contains("another drive"));
+    }
 }

@@ -5,29 +5,27 @@ use serde_json::{Value, json};
 use crate::{cli::Folder, gltf::skinned_roof, meshes::Mesh, misuse::assert_refused, ply::QUAD};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    let mut tests = crate::trials(
-        false,
-        crate::named![
-            a_batch_mirrors_folders_and_goes_on,
-            a_long_batch_is_finished_in_order,
-            gltf_references_follow,
-            materials_and_textures_follow,
-            names_with_signs_follow,
-            a_scans_textures_follow,
-            an_unknown_format_is_not_written,
-            check_finds_each_fault,
-            sharp_edges_suggest_a_crease
-        ],
-    );
-    #[cfg(unix)]
-    tests.extend(crate::trials(false, crate::named![a_full_disk_leaves_the_original]));
-    tests
+    let anywhere = crate::named![
+        a_batch_mirrors_folders_and_goes_on,
+        a_long_batch_is_finished_in_order,
+        two_names_for_one_output_lose_no_result,
+        gltf_references_follow,
+        materials_and_textures_follow,
+        names_with_signs_follow,
+        a_scans_textures_follow,
+        an_unknown_format_is_not_written,
+        check_finds_each_fault,
+        sharp_edges_suggest_a_crease
+    ];
+    let on_unix = crate::unix_trials(crate::named![a_full_disk_leaves_the_original]);
+    crate::trials(false, anywhere).into_iter().chain(on_unix).collect()
 }
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
 fn a_batch_mirrors_folders_and_goes_on() {
-    let odd = "in/deep/\"quoted\".OBJ";
+    let odd = if cfg!(unix) { "in/deep/\"quoted\".OBJ" } else { "in/deep/odd.OBJ" };
+    let native = |text: &str| text.replace('/', std::path::MAIN_SEPARATOR_STR);
     let folder = Folder::with(&[
         ("in/a.ply", b"ply\n"),
         ("in/b.ply", QUAD.as_bytes()),
@@ -38,22 +36,33 @@ fn a_batch_mirrors_folders_and_goes_on() {
     let complaint = folder.run("in -o in/lit --json").unwrap_err();
     let (line, report) = complaint.split_once('\n').unwrap();
     let report: Value = serde_json::from_str(report).unwrap();
-    assert!(line.starts_with("error: in/a.ply: header:") && report[0]["error"].is_string(), "{complaint}");
+    assert!(line.starts_with(&native("error: in/a.ply: header:")) && report[0]["error"].is_string(), "{complaint}");
     assert_eq!(
         (&report[1]["fallbacks"], &report[2]["input"], &report[2]["computed"]),
-        (&json!(1), &json!(odd), &json!(3))
+        (&json!(1), &json!(native(odd)), &json!(3))
     );
     assert_refused(folder.run("in -o in/lit"), "2 of 3 files written");
     assert_refused(
         folder.run("in/b.ply other/b.ply -o both"),
-        "both/b.ply would be written over in/b.ply or its result",
+        &(native("both/b.ply") + " would be written over in/b.ply or its result"),
     );
     assert_refused(folder.run("in/b.ply other/b.ply -o both.ply"), "must be a folder");
     folder.run("in/deep other --in-place").unwrap();
     assert!(
-        folder.read(odd) == folder.read("in/lit/deep/\"quoted\".OBJ")
+        folder.read(odd) == folder.read(&odd.replace("in/", "in/lit/"))
             && folder.read("other/b.ply") == folder.read("in/lit/b.ply")
     );
+}
+
+/// Unix gets a link, and Windows ignores letter case.
+fn two_names_for_one_output_lose_no_result() {
+    let (first, second) = (format!("# first\n{TRIANGLE}"), format!("# second\n{TRIANGLE}"));
+    let other = if cfg!(unix) { "y/b/m.obj" } else { "y/A/M.obj" };
+    let folder = Folder::with(&[("x/a/m.obj", first.as_bytes()), (other, second.as_bytes()), ("out/a/keep", b"")]);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("a", folder.path("out/b")).unwrap();
+    assert_refused(folder.run(&format!("x/a {} -o out", &other[..3])), "m.obj or its result");
+    assert!(folder.read("out/a/m.obj").starts_with(b"# first"));
 }
 
 /// Of two libraries that would get one name, the first wins, however the threads run.
@@ -188,7 +197,6 @@ fn sharp_edges_suggest_a_crease() {
     assert!(!folder.run("blade.obj -o out.obj --crease 30").unwrap().contains("behind"));
 }
 
-#[cfg(unix)]
 fn a_full_disk_leaves_the_original() {
     let original = crate::ply::encoded(&Mesh::grid(100, 100), "ascii", ["float", "uchar", "int"]);
     let folder = Folder::with(&[("in.ply", &original)]);

@@ -190,7 +190,7 @@ fn bad_files_name_the_place_and_the_cause() {
         ("7 7 7 0", "7 7 7 0 0", "expected the end of the line"),
         ("3\n0 1\n", "3\n", "it holds 0 of the 1 edge records"),
         ("vertex 5", "vertex 4000000000", "it holds 7 of the 4000000000 vertex records"),
-        ("vertex 5", "vertex 5000000000", "over the limit"),
+        ("vertex 5", "vertex 5000000000", if usize::BITS > 32 { "over the limit" } else { "not a possible count" }),
         ("face 1", "face 0", "there are no faces"),
         ("float z", "float w", "no z property"),
         ("float z", "real z", "line 7: expected a number type, found \"real\""),

@@ -130,7 +130,8 @@ enum TangentsName {
 impl Args {
     /// Exits if the options are wrong. In `--weld 0.01` the number would be an input, and the weld the default one.
     pub fn parse_checked() -> Self {
-        let args = Self::parse();
+        // Windows shells leave `*.obj` for the program to expand.
+        let args = Self::parse_from(wild::args_os());
         for word in args.inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str()) {
             let option = match (args.weld, args.tangents) {
                 (Some(None), _) if tolerance(word).is_ok() => "--weld",

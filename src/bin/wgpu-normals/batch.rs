@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf, is_separator},
 };
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 use wgpu_normals::formats::Kind;
 
@@ -44,7 +44,7 @@ pub fn tasks(inputs: &[PathBuf], output: Option<&Path>) -> Result<Vec<Task>> {
             tasks.push(Task { input: path, output: readable.map(|()| target) });
         }
     }
-    refuse_collisions(&mut tasks);
+    protect_inputs(&mut tasks);
     Ok(tasks)
 }
 
@@ -68,19 +68,41 @@ fn find(input: &Path, output: Option<&Path>) -> Vec<(PathBuf, Result<()>)> {
     found.collect()
 }
 
-/// No output may replace another input, or another output. An input that is named twice is done once.
-fn refuse_collisions(tasks: &mut Vec<Task>) {
-    let identity = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let mut owners = HashMap::new();
+/// No output may replace another input. An input that is named twice is replaced once.
+fn protect_inputs(tasks: &mut Vec<Task>) {
+    let mut inputs = Owners::default();
     tasks.retain(|task| {
-        owners.insert(identity(&task.input), task.input.clone()).is_none()
-            || task.output.as_ref().is_ok_and(|output| *output != task.input)
+        inputs.add(&task.input, &task.input) || task.output.as_ref().is_ok_and(|output| *output != task.input)
     });
-    for task in tasks {
-        let Ok(output) = &task.output else { continue };
-        let owner = owners.entry(identity(output)).or_insert_with(|| task.input.clone());
-        if *owner != task.input && identity(owner) != identity(&task.input) {
-            task.output = Err(anyhow!("{} would be written over {} or its result", output.display(), owner.display()));
+    for Task { input, output } in tasks {
+        if let Some(error) = output.as_ref().ok().and_then(|output| inputs.check(output, input).err()) {
+            *output = Err(error);
         }
     }
+}
+
+/// Files, each with the input that it is or comes from. They must exist, since only the file system knows
+/// which names are one file: it follows links, and may ignore letter case.
+#[derive(Default)]
+pub struct Owners(HashMap<PathBuf, PathBuf>);
+
+impl Owners {
+    /// Returns whether the file is new.
+    pub fn add(&mut self, file: &Path, input: &Path) -> bool {
+        self.0.insert(identity(file), input.into()).is_none()
+    }
+
+    /// Fails if `output` is a file of another input.
+    pub fn check(&self, output: &Path, input: &Path) -> Result<()> {
+        match self.0.get(&identity(output)) {
+            Some(owner) if owner != input && identity(owner) != identity(input) => {
+                bail!("{} would be written over {} or its result", output.display(), owner.display())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }

@@ -11,7 +11,8 @@ use wgpu_normals::{
 use crate::{
     args::Args,
     backend::Backend,
-    batch, preview,
+    batch::{self, Owners},
+    preview,
     report::{Style, is_stdout},
     schedule,
 };
@@ -32,7 +33,7 @@ pub fn run(args: &Args) -> Result<bool> {
         converter = converter.weld_across(tasks.iter().map(|task| &task.input))?;
     }
 
-    let (count, mut written) = (tasks.len(), Vec::new());
+    let (count, mut written, mut results) = (tasks.len(), Vec::new(), Owners::default());
     let prepare = |input: &Path, output: &Path, progress: &(dyn Fn(u64) + Sync)| {
         // An output is up to twice the size of its input.
         Ok((converter.clone().progress(&|bytes| progress(bytes / 2)).prepare(input, output)?, output.to_owned()))
@@ -40,7 +41,9 @@ pub fn run(args: &Args) -> Result<bool> {
     let style =
         Style { is_json: args.json, is_on_stderr: args.output.iter().chain(&args.preview).any(|path| is_stdout(path)) };
     let reporter = schedule::run(tasks, style, prepare, |input, (prepared, output), reporter| {
+        results.check(&output, input)?;
         let summary = prepared.commit()?;
+        results.add(&output, input);
         summary.warnings.iter().for_each(|warning| reporter.warning(input, warning));
         reporter.success(input, entry(&output, &summary, &backend), &lines(&output, &summary, &backend, args));
         written.push(output);

@@ -43,7 +43,7 @@ impl<'a, const SIZE: usize> Records<'a, SIZE> {
         }
         std::hint::cold_path();
         let (mut record, len) = ([0; SIZE], SIZE / 4 * 3);
-        record[..len].copy_from_slice(&self.bytes[vertex as usize * self.stride..][..len]);
+        record[..len].copy_from_slice(&self.bytes[(vertex as usize).saturating_mul(self.stride)..][..len]);
         record
     }
 
