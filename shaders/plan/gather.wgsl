@@ -131,12 +131,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         block = dirty_blocks[block];
     }
-    if block * LANES + lane < params.written {
-        gather(block * LANES + lane);
-    }
+    // Hubs go first: Direct3D's FXC refuses a barrier after a call from which only some lanes return early.
     if HAS_HUBS && block * LANES < params.written {
         for (var hub = plan[params.hub_starts + block]; hub < plan[params.hub_starts + block + 1]; hub++) {
             gather_hub(plan[params.hubs + hub], lane);
         }
+    }
+    if block * LANES + lane < params.written {
+        gather(block * LANES + lane);
     }
 }
