@@ -1,11 +1,19 @@
+// With fast math, as on Metal, a compiler reorders sums and takes every number to be finite. It cannot
+// see through `params.zero`.
+
 fn largest(vector: vec3f) -> f32 {
     let size = abs(vector);
     return max(size.x, max(size.y, size.z));
 }
 
-// By the bits, because fast math may assume that every comparison sees finite numbers.
 fn is_finite(value: f32) -> bool {
-    return (bitcast<u32>(value) & 0x7f800000) != 0x7f800000;
+    let exponent = 0x7f800000 ^ params.zero;
+    return (bitcast<u32>(value) & exponent) != exponent;
+}
+
+// `a - b`, done before any addition that follows.
+fn difference(a: vec3f, b: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(a - b) ^ vec3(params.zero));
 }
 
 // Dividing first keeps the squares in range at any scale. `vector` must not be zero.

@@ -31,8 +31,10 @@ fn face_rise(is_present: bool, across: f32, along: f32) -> vec3f {
 
 // The sum of the six faces' rises. Its z is zero if any may be missing.
 fn whole_rise(column: Column, y: u32, north: Row, here: Row, south: Row) -> vec3f {
-    let across = 2 * (here.east - here.west) + ((north.east - north.centre) + (south.centre - south.west));
-    let along = 2 * (south.centre - north.centre) + ((here.east - north.east) + (south.west - here.west));
+    let rises_across = difference(vec3(here.east, north.east, south.centre), vec3(here.west, north.centre, south.west));
+    let rises_along = difference(vec3(south.centre, here.east, south.west), vec3(north.centre, north.east, here.west));
+    let across = 2 * rises_across.x + (rises_across.y + rises_across.z);
+    let along = 2 * rises_along.x + (rises_along.y + rises_along.z);
     let is_inside = all(column.has_sides) & (y > 0) & (y + 1 < params.stored_rows);
     return vec3f(across, along, select(0f, 6f, is_inside & is_finite(across + along + here.centre)));
 }

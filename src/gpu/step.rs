@@ -142,6 +142,7 @@ impl Step {
             .constant("ROW_WIDTH", ROW_WIDTH)
             .file(shader!("grid"))
             .file(shader!("floats"))
+            .param("zero", 0)
     }
 
     pub fn with(mut self, part: &Self) -> Self {

@@ -269,10 +269,8 @@ fn every_format() {
             .unwrap();
     };
     let check = |found: Vec<[f32; 3]>, tolerance: f64| {
-        assert!(
-            found.len() == 35
-                && expected.iter().zip(found).all(|(a, b)| oracle::angle(a.map(f64::from), b) < tolerance)
-        );
+        let is_close = expected.iter().zip(&found).all(|(a, &b)| oracle::angle(a.map(f64::from), b) < tolerance);
+        assert!(found.len() == 35 && is_close, "not within {tolerance}: {found:?}");
     };
     let sampled = |format, bytes| Grid::Texture(texture(&REAL, format, TextureUsages::TEXTURE_BINDING, bytes));
     for heights in [
