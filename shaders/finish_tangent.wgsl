@@ -19,7 +19,7 @@ fn finish(vertex: Place, along_u: vec3f, along_v: vec3f) {
         direction = select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7);
     }
     // Rejecting once more removes what rounding left along the normal.
-    let tangent = normalize(reject(normalize(direction), normal));
+    let tangent = unit(reject(normalize(direction), normal));
     let is_mirrored = dot(cross(normal, tangent), unit_or(along_v, vec3f(0))) < -LOST;
     store(vertex, vec4f(tangent, select(params.sign, -params.sign, is_mirrored)));
 }

@@ -11,12 +11,15 @@ fn is_finite(value: f32) -> bool {
     return (bitcast<u32>(value) & exponent) != exponent;
 }
 
-// `a - b`, done before any addition that follows.
-fn difference(a: vec3f, b: vec3f) -> vec3f {
-    return bitcast<vec3f>(bitcast<vec3u>(a - b) ^ vec3(params.zero));
+// The same value, rounded before any sum that it goes into.
+fn settled(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(params.zero));
 }
 
 // Dividing first keeps the squares in range at any scale. `vector` must not be zero.
 fn unit(vector: vec3f) -> vec3f {
-    return normalize(vector / largest(vector));
+    let scaled = vector / largest(vector);
+    let size = abs(scaled);
+    // A GPU's roots and quotients are approximate, but a vector along an axis should come out exact.
+    return select(normalize(scaled), sign(scaled), size == vec3(size.x + size.y + size.z));
 }

@@ -18,7 +18,7 @@ fn point_at(vertex: u32) -> Point {
 
 fn edge(tail: Point, head: Point) -> vec3f {
     if SPLIT {
-        return difference(head.high, tail.high) + difference(head.low, tail.low);
+        return settled(head.high - tail.high) + settled(head.low - tail.low);
     }
     return head.high - tail.high;
 }

@@ -24,19 +24,19 @@ fn read_row(column: Column, y: i32) -> Row {
     return Row(stored_height(origin + vec2u(xs.x, 0)), stored_height(origin + vec2u(column.x, 0)), stored_height(origin + vec2u(xs.y, 0)));
 }
 
-// A face's rise across a column and across a row, and 1. Zero if the face is missing.
-fn face_rise(is_present: bool, across: f32, along: f32) -> vec3f {
-    return select(vec3f(0), vec3f(across, along, 1), is_present && is_finite(across) && is_finite(along));
+// Adds a face's rise across a column and across a row, and 1, unless the face is missing.
+fn add_face(sum: vec3f, is_present: bool, across: f32, along: f32) -> vec3f {
+    return settled(sum + select(vec3f(0), vec3f(across, along, 1), is_present && is_finite(across) && is_finite(along)));
 }
 
 // The sum of the six faces' rises. Its z is zero if any may be missing.
 fn whole_rise(column: Column, y: u32, north: Row, here: Row, south: Row) -> vec3f {
-    let rises_across = difference(vec3(here.east, north.east, south.centre), vec3(here.west, north.centre, south.west));
-    let rises_along = difference(vec3(south.centre, here.east, south.west), vec3(north.centre, north.east, here.west));
-    let across = 2 * rises_across.x + (rises_across.y + rises_across.z);
-    let along = 2 * rises_along.x + (rises_along.y + rises_along.z);
+    let middle = settled(vec3f(here.east - here.west, south.centre - north.centre, 0));
+    let north_east = settled(vec3f(north.east - north.centre, here.east - north.east, 0));
+    let south_west = settled(vec3f(south.centre - south.west, south.west - here.west, 0));
+    let rise = 2 * middle + settled(north_east + south_west);
     let is_inside = all(column.has_sides) & (y > 0) & (y + 1 < params.stored_rows);
-    return vec3f(across, along, select(0f, 6f, is_inside & is_finite(across + along + here.centre)));
+    return vec3f(rise.xy, select(0f, 6f, is_inside & is_finite(rise.x + rise.y + here.centre)));
 }
 
 // A whole rise, or else the sum over the faces that are there.
@@ -48,12 +48,12 @@ fn mended(whole: vec3f, column: Column, y: u32, north: Row, here: Row, south: Ro
     let has_east = column.has_sides.y;
     let has_north = y > 0;
     let has_south = y + 1 < params.stored_rows;
-    return face_rise(has_east && has_south, here.east - here.centre, south.centre - here.centre)
-        + face_rise(has_east && has_north, here.east - here.centre, here.east - north.east)
-        + face_rise(has_east && has_north, north.east - north.centre, here.centre - north.centre)
-        + face_rise(has_west && has_north, here.centre - here.west, here.centre - north.centre)
-        + face_rise(has_west && has_south, here.centre - here.west, south.west - here.west)
-        + face_rise(has_west && has_south, south.centre - south.west, south.centre - here.centre);
+    var sum = add_face(vec3f(0), has_east && has_south, here.east - here.centre, south.centre - here.centre);
+    sum = add_face(sum, has_east && has_north, here.east - here.centre, here.east - north.east);
+    sum = add_face(sum, has_east && has_north, north.east - north.centre, here.centre - north.centre);
+    sum = add_face(sum, has_west && has_north, here.centre - here.west, here.centre - north.centre);
+    sum = add_face(sum, has_west && has_south, here.centre - here.west, south.west - here.west);
+    return add_face(sum, has_west && has_south, south.centre - south.west, south.centre - here.centre);
 }
 
 fn write_normal(cell: vec2u, rise: vec3f) {

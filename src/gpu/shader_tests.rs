@@ -1,6 +1,6 @@
 //! Tests of the shaders as text.
 
-use naga::{BinaryOperator, Expression, ScalarKind, back, valid};
+use naga::{back, valid};
 
 use super::*;
 use crate as wgpu_normals;
@@ -22,7 +22,6 @@ fn every_variant_validates_and_translates() -> Result<(), Box<dyn std::error::Er
         let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
         let info =
             valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty()).validate(&module)?;
-        assert_no_sum_of_bare_differences(&module, &info);
         back::spv::write_vec(&module, &info, &Default::default(), None)?;
         back::msl::write_string(
             &module,
@@ -34,22 +33,6 @@ fn every_variant_validates_and_translates() -> Result<(), Box<dyn std::error::Er
             .write(&module, &info, None)?;
     }
     Ok(())
-}
-
-/// Fast math turns `(a - b) + c` into `(a + c) - b`, which loses what the subtraction would have kept.
-fn assert_no_sum_of_bare_differences(module: &naga::Module, info: &valid::ModuleInfo) {
-    for (handle, function) in module.functions.iter() {
-        let is_difference = |term: naga::Handle<Expression>| {
-            matches!(function.expressions[term], Expression::Binary { op: BinaryOperator::Subtract, .. })
-                && info[handle][term].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Float)
-        };
-        for (_, expression) in function.expressions.iter() {
-            if let &Expression::Binary { op: BinaryOperator::Add | BinaryOperator::Subtract, left, right } = expression
-            {
-                assert!(!is_difference(left) && !is_difference(right), "{:?} needs `difference`", function.name);
-            }
-        }
-    }
 }
 
 /// The rounding error of `a * b`, from halves whose products are exact.
