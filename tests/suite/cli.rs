@@ -16,8 +16,13 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![options_on_the_cpu, good_normals_are_kept, a_failure_leaves_nothing_behind, without_an_adapter];
     let on_gpu =
         crate::named![options_on_the_gpu, welds_and_creases_on_both_backends, polygons_go_to_the_cpu, the_demo];
-    let on_unix = crate::unix_trials(crate::named![a_pipe_gets_only_the_file, a_redirection_loses_nothing]);
+    let on_unix = unix_trials(crate::named![a_pipe_gets_only_the_file, a_redirection_loses_nothing]);
     crate::trials(false, anywhere).into_iter().chain(on_unix).chain(crate::trials(true, on_gpu)).collect()
+}
+
+/// Tests that need a shell or `/dev`.
+pub fn unix_trials<const N: usize>(tests: [(&str, fn()); N]) -> Vec<libtest_mimic::Trial> {
+    if cfg!(unix) { crate::trials(false, tests) } else { Vec::new() }
 }
 
 /// The variable serves a test binary that was copied to another machine.

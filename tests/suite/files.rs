@@ -17,7 +17,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         check_finds_each_fault,
         sharp_edges_suggest_a_crease
     ];
-    let on_unix = crate::unix_trials(crate::named![a_full_disk_leaves_the_original]);
+    let on_unix = crate::cli::unix_trials(crate::named![a_full_disk_leaves_the_original]);
     crate::trials(false, anywhere).into_iter().chain(on_unix).collect()
 }
 

@@ -24,11 +24,6 @@ pub fn trials<const N: usize>(needs_adapter: bool, tests: [(&str, fn()); N]) -> 
     tests.map(|(name, test)| trial(name, needs_adapter, test)).into()
 }
 
-/// Tests that need a shell or `/dev`.
-pub fn unix_trials<const N: usize>(tests: [(&str, fn()); N]) -> Vec<Trial> {
-    if cfg!(unix) { trials(false, tests) } else { Vec::new() }
-}
-
 pub fn run(modules: &[fn() -> Vec<Trial>]) -> std::process::ExitCode {
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit_code()
 }

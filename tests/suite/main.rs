@@ -31,7 +31,7 @@ mod tiles;
 mod tmesh;
 mod weld;
 
-use harness::{named, trial, trials, unix_trials};
+use harness::{named, trial, trials};
 use wgpu_normals::gpu;
 
 fn main() -> std::process::ExitCode {
