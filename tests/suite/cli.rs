@@ -116,7 +116,9 @@ fn a_pipe_gets_only_the_file() {
     assert!(command.stdout(fs::File::create(folder.path("out")).unwrap()).output().unwrap().status.success());
     assert_eq!(folder.read("out"), folder.read("a/out.obj"));
     assert!(!fs::exists("/dev/a_pipe_gets_no_copy.mtl").unwrap());
-    assert!(folder.run("a/in.obj -o /dev/stdout --preview out.png").unwrap_err().contains("a regular file"));
+    for output in ["/dev/stdout", "bare"] {
+        assert_refused(folder.run(&format!("a/in.obj -o {output} --preview out.png")), "--preview reads the output");
+    }
     assert!(folder.run("a -o -").unwrap_err().contains("must be a folder"));
 }
 

@@ -19,9 +19,10 @@ use crate::{
 
 pub fn run(args: &Args) -> Result<bool> {
     let tasks = batch::tasks(&args.inputs, args.output.as_deref())?;
+    let named_file = tasks.iter().flat_map(|task| &task.output).find(|&output| Some(output) == args.output.as_ref());
     ensure!(
-        args.preview.is_none() || !args.output.as_deref().is_some_and(files::is_direct),
-        "--preview reads the output back, so that must be a regular file"
+        args.preview.is_none() || named_file.is_none_or(|file| file.extension().is_some() && !files::is_direct(file)),
+        "--preview reads the output back, so that must be a regular file with an extension"
     );
     let picture = args.preview.as_deref().map(Staged::create).transpose()?;
     let backend = Backend::open(args.backend)?;
