@@ -74,11 +74,11 @@ impl Staged {
     }
 
     fn try_create(name: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(name).ok();
         // A folder fails to open, before any work is done.
-        if is_direct(name) || name.is_dir() {
+        if existing.as_ref().is_some_and(|found| found.is_dir() || is_direct(name)) {
             return Ok(Self { file: direct::open(name)?, temporary: None, name: name.into(), target: name.into() });
         }
-        let existing = fs::metadata(name).ok();
         // Following a link replaces the file that it points to, and not the link.
         let target = if existing.is_some() { fs::canonicalize(name)? } else { std::path::absolute(name)? };
         let folder = target.parent().unwrap_or(&target);
