@@ -19,7 +19,7 @@ fn settled(value: vec3f) -> vec3f {
 // Dividing first keeps the squares in range at any scale. `vector` must not be zero.
 fn unit(vector: vec3f) -> vec3f {
     let scaled = vector / largest(vector);
-    let size = abs(scaled);
-    // A GPU's roots and quotients are approximate, but a vector along an axis should come out exact.
-    return select(normalize(scaled), sign(scaled), size == vec3(size.x + size.y + size.z));
+    // A GPU's roots and quotients are approximate, so a vector along an axis overshoots and is cut to exactly one.
+    let is_along_axis = largest(vector) == abs(vector.x) + abs(vector.y) + abs(vector.z);
+    return clamp(scaled * select(inverseSqrt(dot(scaled, scaled)), 1.001, is_along_axis), vec3f(-1), vec3f(1));
 }

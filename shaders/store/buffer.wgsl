@@ -1,11 +1,13 @@
 alias Place = u32;
 
+const IS_OCTAHEDRAL = OUTPUT_FORMAT == OCTAHEDRAL;
+
 fn place_in_grid(cell: vec2u, columns: u32) -> Place {
     return cell.x + cell.y * columns;
 }
 
 fn store(vertex: Place, value: vec4f) {
-    if OUTPUT_FORMAT == OCTAHEDRAL {
+    if IS_OCTAHEDRAL {
         set_output(vertex, 0, octahedral(value.xyz));
     } else if OUTPUT_FORMAT == SNORM8X4 {
         set_output(vertex, 0, pack4x8snorm(value));

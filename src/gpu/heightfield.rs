@@ -86,6 +86,7 @@ impl Generator {
             .with(&regions.part(self)?)
             .file(shader!("heightfield/normals"))
             .flag("IS_MIRRORED", is_mirrored)
+            .flag("HAS_CHUNKS", field.chunks > 1)
             .flag("IS_Z_UP", field.up == Up::Z)
             .param("columns", field.columns)
             .param("rows", field.rows)

@@ -47,7 +47,7 @@ fn build_every_variant(device: &wgpu::Device, generator: &wgpu_normals::gpu::Gen
     }
 
     let texture = |format, usage| {
-        let (size, dimension) = (wgpu::Extent3d::default(), wgpu::TextureDimension::D2);
+        let (size, dimension) = (wgpu::Extent3d { height: 2, ..Default::default() }, wgpu::TextureDimension::D2);
         let descriptor = wgpu::TextureDescriptor { label: None, size, mip_level_count: 1, sample_count: 1, dimension, format, usage, view_formats: &[], texture_binding_view_dimension: None };
         Grid::Texture(device.create_texture(&descriptor))
     };
@@ -57,8 +57,8 @@ fn build_every_variant(device: &wgpu::Device, generator: &wgpu_normals::gpu::Gen
     for heights in height_buffers.iter().chain(&height_textures) {
         for output in outputs.iter().cloned().map(Grid::from).chain(normal_textures.clone()) {
             for up in [Up::Y, Up::Z] {
-                for diagonal in [Diagonal::Anti, Diagonal::Main] {
-                    let field = Heightfield::new(1, 1).up(up).diagonal(diagonal);
+                for (diagonal, chunks) in [(Diagonal::Anti, 1), (Diagonal::Main, 2)] {
+                    let field = Heightfield::new(1, 1).up(up).diagonal(diagonal).chunks(chunks);
                     generator.heightfield(&field, heights.clone(), output.clone(), &Options::default())?;
                 }
             }
