@@ -251,7 +251,9 @@ fn more_workgroups_than_one_dimension_holds(path: Path) {
 fn packed_outputs(path: Path) {
     let mut mesh = Mesh::new(&[[0.0; 3]], &[]);
     (0..100).for_each(|turn| {
-        mesh.append(&tilted(tilted(Mesh::grid(2, 2), turn as f32).moved(|[x, y, z]| [y, z, x]), 0.37 * turn as f32))
+        let size = 10f32.powi(turn % 31 - 15);
+        let turned = tilted(Mesh::grid(2, 2), turn as f32).moved(|[x, y, z]| [y * size, z * size, x * size]);
+        mesh.append(&tilted(turned, 0.37 * turn as f32));
     });
     let options = Options::default();
     let expected = path.checked(&mesh, &options);
