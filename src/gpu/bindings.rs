@@ -36,8 +36,9 @@ pub(super) fn resolve(step: &Step, limits: &wgpu::Limits) -> Result<Resolved> {
         };
         check_binding_size(name, binding.bytes.end - binding.bytes.start, limits)?;
         params.push((format!("{name}_start"), Value::U32(((window.bytes.start - binding.bytes.start) / 4) as u32)));
-        params.push((format!("{name}_stride"), Value::U32((window.elements.stride / 4) as u32)));
-        let word = format!("words_{number}[params.{name}_start + element * params.{name}_stride + word]");
+        // A program has few strides, and some GPUs take four times as long over a full multiplication.
+        let stride = (window.elements.stride / 4) as u32;
+        let word = format!("words_{number}[params.{name}_start + element * {stride}u + word]");
         lines.push(format!("fn {name}(element: u32, word: u32) -> u32 {{ return {word}; }}"));
         if window.is_written {
             lines.push(format!("fn set_{name}(element: u32, word: u32, value: u32) {{ {word} = value; }}"));
