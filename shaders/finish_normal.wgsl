@@ -1,4 +1,4 @@
-// Writes a vertex's normal, given a sum of any size, or zero if there is no usable one.
+// Writes a vertex's normal, given a sum whose components come to under 2^126, or zero if there is no usable one.
 fn finish(vertex: Place, sum: vec3f, second: vec3f) {
     if largest(sum) == 0 {
         atomicAdd(&report[FALLBACKS], 1);

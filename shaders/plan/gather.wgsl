@@ -40,9 +40,10 @@ fn corner_terms(triangle: vec3u) -> Sums {
     return Sums(found.a, found.second);
 }
 
-// The scales bound what rounding leaves of faces that cancel.
+// The scales bound what rounding leaves of faces that cancel. A large sum shrinks, as a GPU need not divide by over 2^126.
 fn unless_noise(sum: vec4f) -> vec3f {
-    return select(vec3f(0), sum.xyz, largest(sum.xyz) > sum.w * 0x1p-19f);
+    let is_kept = is_finite(sum.w) & (largest(sum.xyz) > sum.w * 0x1p-19f);
+    return select(vec3f(0), sum.xyz * select(1f, 0x1p-4f, sum.w > 1), is_kept);
 }
 
 fn careful_sums(vertex: u32, neighbours: Neighbours) -> Sums {

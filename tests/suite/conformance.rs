@@ -13,6 +13,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     on_every_path(crate::named![
         grids_in_any_order,
         any_scale_in_one_mesh,
+        extreme_scales_give_a_near_normal_or_the_fallback,
         huge_and_tiny_faces_at_one_vertex,
         needles,
         nearly_straight_corners,
@@ -61,6 +62,25 @@ fn any_scale_in_one_mesh(path: Path) {
     }
     assert!(path.checked_with_each_weight(&flat).iter().flatten().all(|&normal| normal == UP));
     assert!(!path.checked_with_each_weight(&curved).concat().contains(&[0.0; 3]));
+}
+
+fn extreme_scales_give_a_near_normal_or_the_fallback(path: Path) {
+    let (face, mut mesh) = (tilted(right_triangle(1.0, 1.0), 0.8), Mesh::default());
+    let expected = Path::Cpu.checked(&face, &Options::default())[0].map(f64::from);
+    for (step, valence) in (-120 * 8..127 * 8).flat_map(|step| [1, 6, 40].map(|valence| (step, valence))) {
+        let face = Mesh::new(&face.positions, &face.indices.repeat(valence));
+        mesh.append(&face.moved(|point| point.map(|c| c * (step as f32 / 8.0).exp2())));
+    }
+    for options in WEIGHTS.map(|weight| Options::default().weight(weight).fallback(UP)) {
+        let (normals, mut folded) =
+            (path.run(&mesh.positions, &mesh.indices, &options).0, vec![[0; 2]; mesh.positions.len()]);
+        path.run_into(&mesh.positions, &mesh.indices, &mut folded, &options);
+        for (normal, folded) in normals.into_iter().zip(folded) {
+            // Just above underflow, a sum has only a few quanta.
+            assert!(normal == UP || oracle::angle(expected, normal) < 0.1 && Vec3::from(normal).is_normalized());
+            assert!(oracle::angle(normal.map(f64::from), from_octahedral(folded)) < 7e-5, "{folded:?} for {normal:?}");
+        }
+    }
 }
 
 fn huge_and_tiny_faces_at_one_vertex(path: Path) {
