@@ -111,7 +111,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         whole_rise(near[3], near[4], near[5]),
     );
     // One test serves all four. It needs every height, so no compiler can put off a load until after it.
-    if !(is_inside(column, y, y + 3) & is_usable(abs(rises[0]) + abs(rises[1]) + abs(rises[2]) + abs(rises[3]))) {
+    let total = abs(rises[0]) + abs(rises[1]) + abs(rises[2]) + abs(rises[3]);
+    if !(is_inside(column, y, y + min(3, rows - 1 - row)) & is_usable(total)) {
         rises[0] = mended(rises[0], column, y, near[0], near[1], near[2]);
         rises[1] = mended(rises[1], column, y + 1, near[1], near[2], near[3]);
         rises[2] = mended(rises[2], column, y + 2, near[2], near[3], near[4]);
