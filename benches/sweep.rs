@@ -13,18 +13,22 @@ use std::{hint::black_box, time::Instant};
 
 use glam::Vec3;
 use meshes::Mesh;
-use wgpu_normals::{Creased, Faces, Geometry, Heightfield, Layout, Options, Plan, Report, UvOrigin, Weight, Weld, cpu};
+use wgpu_normals::{
+    Creased, Element, Faces, Geometry, Heightfield, Layout, Options, Plan, Report, UvOrigin, Weight, Weld, cpu,
+};
 
 /// meshoptimizer would take minutes on larger meshes.
 const MOST_FOR_MESHOPT: usize = 3_000_000;
 
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 20] = [
     "normals",
     "angle",
     "equal",
     "f64",
     "u16",
     "interleaved",
+    "snorm8",
+    "octahedral",
     "polygons",
     "by angle",
     "welded",
@@ -69,6 +73,22 @@ fn brush(mesh: &Mesh, plan: Plan) -> impl FnMut() -> wgpu_normals::Result<Report
     }
 }
 
+fn packed<T: Element>(mesh: &Mesh, pack: impl Fn(Vec3) -> T) -> f64 {
+    let [mut theirs, mut ours] = [(); 2].map(|()| vec![T::zeroed(); mesh.positions.len()]);
+    ratio(
+        || plain::packed(&plain::normals(mesh, Weight::Area), black_box(&mut theirs), &pack),
+        || cpu::normals_into(&mesh.geometry(), &mut ours, &Options::default()),
+    )
+}
+
+fn of_heights<T: Element>(heights: &[f32], side: u32, pack: impl Fn(Vec3) -> T) -> f64 {
+    let [mut theirs, mut ours] = [(); 2].map(|()| vec![T::zeroed(); heights.len()]);
+    ratio(
+        || plain::of_heights(heights, side as usize, black_box(&mut theirs), &pack),
+        || cpu::heightfield_into(&Heightfield::new(side, side), heights, &mut ours, &Options::default()),
+    )
+}
+
 fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
     let (geometry, options, count) = (mesh.geometry(), Options::default(), mesh.positions.len());
     let (plain, positions) = (|| plain::normals(mesh, Weight::Area), geometry.positions());
@@ -110,6 +130,8 @@ fn measure(mesh: &Mesh, column: &str) -> Option<f64> {
                 },
             )
         }
+        "snorm8" => packed(mesh, plain::snorm8),
+        "octahedral" => packed(mesh, plain::octahedral),
         "u16" => {
             let short: Vec<u16> = mesh.indices.iter().map(|&index| index.try_into().ok()).collect::<Option<_>>()?;
             ratio(plain, || cpu::normals(&Geometry::new(&mesh.positions, &short), &options))
@@ -208,12 +230,10 @@ fn main() {
     }
     for side in [8, 33, 129, 1025, 4097].into_iter().filter(|_| matches("heights", &rows)) {
         let heights: Vec<_> = Mesh::grid(side, side).positions.iter().map(|position| position[1]).collect();
-        let (mut theirs, mut ours) = (vec![Vec3::ZERO; heights.len()], vec![[0.0; 3]; heights.len()]);
-        let ratio = ratio(
-            || plain::of_heights(&heights, side as usize, black_box(&mut theirs)),
-            || cpu::heightfield_into(&Heightfield::new(side, side), &heights, &mut ours, &Options::default()),
-        );
-        eprintln!("a heightfield of {side} x {side}: {ratio:.2}");
+        let floats = of_heights(&heights, side, <[f32; 3]>::from);
+        let (snorm8, octahedral) =
+            (of_heights(&heights, side, plain::snorm8), of_heights(&heights, side, plain::octahedral));
+        eprintln!("a heightfield of {side} x {side}: {floats:.2}, snorm8 {snorm8:.2}, octahedral {octahedral:.2}");
     }
     for path in std::env::var_os("FILES").iter().flat_map(std::env::split_paths) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

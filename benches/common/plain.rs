@@ -1,7 +1,7 @@
 //! The loop that people write by hand.
 #![allow(dead_code, reason = "each benchmark takes a few")]
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use wgpu_normals::{Weight, Weld};
 
 use crate::meshes::Mesh;
@@ -90,14 +90,33 @@ pub fn in_place(vertices: &mut [(Vec3, Vec3, [f32; 2])], mesh: &Mesh) {
 }
 
 /// Central differences, which ignore the cells' diagonal, with the border's heights repeated.
-pub fn of_heights(heights: &[f32], columns: usize, normals: &mut [Vec3]) {
+pub fn of_heights<T>(heights: &[f32], columns: usize, normals: &mut [T], pack: impl Fn(Vec3) -> T) {
     let rows = heights.len() / columns;
     for (row, normals) in normals.chunks_mut(columns).enumerate() {
         let line = |row: usize| &heights[row * columns..][..columns];
         let (north, here, south) = (line(row.saturating_sub(1)), line(row), line((row + 1).min(rows - 1)));
         for (column, normal) in normals.iter_mut().enumerate() {
             let across = here[column.saturating_sub(1)] - here[(column + 1).min(columns - 1)];
-            *normal = Vec3::new(across, 2.0, north[column] - south[column]).normalize();
+            *normal = pack(Vec3::new(across, 2.0, north[column] - south[column]).normalize());
         }
     }
+}
+
+pub fn packed<T>(normals: &[Vec3], output: &mut [T], pack: impl Fn(Vec3) -> T) {
+    output.iter_mut().zip(normals).for_each(|(output, &normal)| *output = pack(normal));
+}
+
+/// Not `round`, which is a call without SSE4.1, and then flatters us.
+fn snorm(value: f32, max: f32) -> i32 {
+    (value * max + 0.5f32.copysign(value)) as i32
+}
+
+pub fn snorm8(normal: Vec3) -> [i8; 4] {
+    [snorm(normal.x, 127.0) as i8, snorm(normal.y, 127.0) as i8, snorm(normal.z, 127.0) as i8, 0]
+}
+
+pub fn octahedral(normal: Vec3) -> [i16; 2] {
+    let point = normal.xy() / normal.abs().element_sum();
+    let point = if normal.z < 0.0 { (1.0 - Vec2::new(point.y, point.x).abs()).copysign(point) } else { point };
+    [snorm(point.x, 32767.0) as i16, snorm(point.y, 32767.0) as i16]
 }

@@ -3,6 +3,7 @@
 mod faces;
 mod layout;
 mod output;
+mod pack;
 mod positions;
 mod vectors;
 

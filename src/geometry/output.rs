@@ -1,8 +1,9 @@
 use std::ops::Range;
 
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use bytemuck::{Pod, bytes_of};
+use glam::Vec4;
 
-use super::Layout;
+use super::{Layout, pack};
 use crate::{Error, Format, Report, Result, format::Formats, parallel};
 
 /// Where to write one vector for each vertex. Bytes between the vectors are never touched.
@@ -17,7 +18,7 @@ pub struct Output<'a> {
 }
 
 /// An array that holds one vector.
-pub trait Element: bytemuck::Pod {
+pub trait Element: Pod {
     /// The format that it holds.
     const FORMAT: Format;
 }
@@ -87,36 +88,16 @@ impl<'a> Output<'a> {
         ((self.format, self.stride) == (Format::Float32x3, 12)).then_some(self.bytes.as_chunks_mut().0)
     }
 
-    /// Writes the first vectors.
-    #[inline]
-    pub(crate) fn store(&mut self, values: impl IntoIterator<Item = Vec4>) {
-        match self.format {
-            Format::Snorm16x4 => self.store_as(values, |value| snorm(value, i16::MAX).map(|step| step as i16)),
-            Format::Snorm8x4 => self.store_as(values, |value| snorm(value, i8::MAX).map(|step| step as i8)),
-            Format::Octahedral => self.store_as(values, |value| {
-                let [x, y, ..] = snorm(octahedral(value).extend(0.0).extend(0.0), i16::MAX);
-                [x as i16, y as i16]
-            }),
-            Format::Float32x4 => self.store_as(values, |value| value),
-            _ => self.store_as(values, |value| value.truncate()),
-        }
-    }
-
     /// Writes a vector for each of as many `items` as there are elements, given its place too.
-    /// Packed floats go four at a time.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store_each<T>(&mut self, items: &[T], mut value: impl FnMut(usize, &T) -> Vec4) {
-        let Some(elements) = self.as_packed() else {
-            return self.store(items.iter().enumerate().map(|(place, item)| value(place, item)));
-        };
-        let ((rooms, rest_room), (fours, rest)) = (elements.as_chunks_mut::<4>(), items.as_chunks::<4>());
-        for (four, (room, [a, b, c, d])) in rooms.iter_mut().zip(fours).enumerate() {
-            let (a, b) = (value(4 * four, a), value(4 * four + 1, b));
-            let (c, d) = (value(4 * four + 2, c), value(4 * four + 3, d));
-            *room = bytemuck::cast([a.with_w(b.x), Vec4::new(b.y, b.z, c.x, c.y), d.xxyz().with_x(c.z)]);
-        }
-        for (place, (room, item)) in (4 * fours.len()..).zip(rest_room.iter_mut().zip(rest)) {
-            *room = bytemuck::cast(value(place, item).truncate());
+        match self.format {
+            Format::Float32x3 if self.stride == 12 => self.store_fours(items, value, pack::floats),
+            Format::Snorm16x4 => self.store_fours(items, value, pack::snorm16),
+            Format::Snorm8x4 => self.store_fours(items, value, pack::snorm8),
+            Format::Octahedral => self.store_fours(items, value, pack::octahedral),
+            Format::Float32x4 => self.store_fours(items, value, |four| four),
+            _ => self.store_from(0, items, |place, item| value(place, item).truncate()),
         }
     }
 
@@ -125,17 +106,32 @@ impl<'a> Output<'a> {
     }
 
     #[inline(always)]
-    fn store_as<T: bytemuck::Pod>(&mut self, values: impl IntoIterator<Item = Vec4>, pack: impl Fn(Vec4) -> T) {
-        let store = |(element, value): (&mut [u8], Vec4)| {
-            element[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&pack(value)))
-        };
-        if self.stride == size_of::<T>() {
-            self.bytes.chunks_exact_mut(size_of::<T>()).zip(values).for_each(store);
-        } else {
-            let Self { stride, count, .. } = *self;
-            for (start, value) in (0..count).map(|element| element * stride).zip(values) {
-                store((&mut self.bytes[start..start + size_of::<T>()], value));
+    fn store_fours<T, E: Pod>(
+        &mut self,
+        items: &[T],
+        mut value: impl FnMut(usize, &T) -> Vec4,
+        pack: impl Fn([Vec4; 4]) -> [E; 4],
+    ) {
+        let (fours, rest) = items.as_chunks();
+        let packed = fours.iter().enumerate().map(
+            #[inline(always)]
+            |(n, [a, b, c, d])| pack([value(4 * n, a), value(4 * n + 1, b), value(4 * n + 2, c), value(4 * n + 3, d)]),
+        );
+        if self.stride == size_of::<E>() {
+            for (room, four) in self.bytes.chunks_exact_mut(4 * size_of::<E>()).zip(packed) {
+                room.copy_from_slice(bytes_of(&four));
             }
+        } else {
+            packed.enumerate().for_each(|(number, four)| self.store_from(4 * number, &four, |_, &element| element));
+        }
+        self.store_from(4 * fours.len(), rest, |place, item| pack([value(place, item); 4])[0]);
+    }
+
+    #[inline(always)]
+    fn store_from<T, E: Pod>(&mut self, first: usize, items: &[T], mut element: impl FnMut(usize, &T) -> E) {
+        let (bytes, stride) = (&mut *self.bytes, self.stride);
+        for (place, item) in (first..).zip(items) {
+            bytes[place * stride..][..size_of::<E>()].copy_from_slice(bytes_of(&element(place, item)));
         }
     }
 
@@ -143,7 +139,7 @@ impl<'a> Output<'a> {
     pub(crate) fn copy_from<T: Element + Sync>(&mut self, elements: &[T]) {
         self.for_runs(1 << 15, |first, output| {
             for (bytes, element) in output.bytes.chunks_mut(output.stride).zip(&elements[first..]) {
-                bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(element));
+                bytes[..size_of::<T>()].copy_from_slice(bytes_of(element));
             }
             Report::default()
         });
@@ -158,21 +154,6 @@ impl<'a> Output<'a> {
         };
         parallel::fold_chunks(self.bytes, len.max(1).saturating_mul(stride), work, std::ops::Add::add)
     }
-}
-
-/// The nearest of the steps from `-max` to `max`, in the low 16 bits.
-#[inline(always)]
-fn snorm(value: Vec4, max: impl Into<f32>) -> [u32; 4] {
-    // Floats near this number are whole, so adding it rounds, and leaves the step in the low bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
-    bytemuck::cast(value.clamp(Vec4::NEG_ONE, Vec4::ONE) * max.into() + ROUNDER)
-}
-
-#[inline(always)]
-fn octahedral(value: Vec4) -> Vec2 {
-    let point = value.xy() / value.xyz().abs().element_sum().max(f32::MIN_POSITIVE);
-    let signs = Vec2::select(point.cmplt(Vec2::ZERO), Vec2::NEG_ONE, Vec2::ONE);
-    if value.z < 0.0 { (1.0 - Vec2::new(point.y, point.x).abs()) * signs } else { point }
 }
 
 impl<'a, T: Element> From<&'a mut [T]> for Output<'a> {

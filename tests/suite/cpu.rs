@@ -2,14 +2,15 @@
 
 use glam::{DVec3, Vec3};
 use wgpu_normals::{
-    Faces, Format, Geometry, Layout, Options, Output, Positions, Report, Weight, Weld, cpu, normals, validate,
+    Element, Faces, Format, Geometry, Heightfield, Layout, Options, Output, Positions, Report, Weight, Weld, cpu,
+    normals, validate,
 };
 
 use crate::{
     conformance::{BOX_QUADS, box_corners},
     meshes::Mesh,
     oracle::{self, assert_near},
-    paths::{WEIGHTS, bits},
+    paths::{WEIGHTS, bits, from_octahedral},
 };
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
@@ -18,6 +19,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         crate::named![
             doubles_of_any_size_give_no_nan,
             unaligned_records_are_read_where_they_lie,
+            every_format_takes_any_count_and_stride,
             only_the_normals_of_a_vertex_buffer_change,
             a_large_vertex_buffer_gets_the_bits_of_packed_normals,
             index_types_and_base_vertex,
@@ -33,11 +35,12 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     )
 }
 
+fn spread<T: bytemuck::Pod>(items: &[T], gap: usize) -> (Vec<u8>, Layout) {
+    let bytes = items.iter().flat_map(|item| [&vec![0xFF; gap], bytemuck::bytes_of(item)].concat()).collect();
+    (bytes, Layout { offset: gap, stride: gap + size_of::<T>(), count: items.len() })
+}
+
 fn unaligned_records_are_read_where_they_lie() {
-    fn spread<T: bytemuck::Pod>(items: &[T], gap: usize) -> (Vec<u8>, Layout) {
-        let bytes = items.iter().flat_map(|item| [&vec![0xFF; gap], bytemuck::bytes_of(item)].concat()).collect();
-        (bytes, Layout { offset: gap, stride: gap + size_of::<T>(), count: items.len() })
-    }
     let mesh = Mesh::grid(150, 140);
     let doubles: Vec<_> = mesh.positions.iter().map(|point| point.map(f64::from)).collect();
     let ((single_bytes, single_layout), (double_bytes, double_layout)) =
@@ -53,6 +56,33 @@ fn unaligned_records_are_read_where_they_lie() {
         cpu::normals_into(&Geometry::from_views(positions.unwrap(), faces), output, &Options::default()).unwrap();
         assert!(bytes == spread(&cpu::normals(&packed, &Options::default()).unwrap(), 5).0);
     }
+}
+
+fn every_format_takes_any_count_and_stride() {
+    fn check<E: Element>(direction: impl Fn(E) -> [f32; 3]) {
+        for rows in 2..6 {
+            let (mesh, options) = (Mesh::grid(3, rows), Options::default());
+            let heights: Vec<_> = mesh.positions.iter().map(|position| position[1]).collect();
+            let of_mesh = |output: Output<'_>| cpu::normals_into(&mesh.geometry(), output, &options).unwrap();
+            let of_field = |output: Output<'_>| {
+                cpu::heightfield_into(&Heightfield::new(3, rows), &heights, output, &options).unwrap()
+            };
+            for write in [&of_mesh as &dyn Fn(Output<'_>) -> Report, &of_field] {
+                let (mut floats, mut packed) = (mesh.positions.clone(), vec![E::zeroed(); heights.len()]);
+                let (mut bytes, layout) = spread(&packed, 3);
+                write((&mut floats).into());
+                write((&mut packed).into());
+                write(Output::strided(&mut bytes, layout, E::FORMAT).unwrap());
+                assert!(bytes == spread(&packed, 3).0);
+                for (expected, found) in floats.into_iter().zip(packed) {
+                    assert!(oracle::angle(expected.map(f64::from), direction(found)) < 7e-3);
+                }
+            }
+        }
+    }
+    check(|[x, y, z, _]: [i16; 4]| [x, y, z].map(f32::from));
+    check(|[x, y, z, _]: [i8; 4]| [x, y, z].map(f32::from));
+    check(from_octahedral);
 }
 
 fn only_the_normals_of_a_vertex_buffer_change() {

@@ -40,7 +40,7 @@ impl Finish {
         }
         let mut normals = recycled!([u8; 12]; len.max(LANES));
         let fallbacks = self.normalize(simd, planes, len, &mut normals);
-        output.store(normals.iter().map(|&normal| cast::<_, Vec3>(normal).extend(0.0)));
+        output.store_each(&normals[..len], |_, &normal| cast::<_, Vec3>(normal).extend(0.0));
         fallbacks
     }
 

@@ -49,10 +49,10 @@ pub(super) async fn scatter(
     let mut transfers = [(); 2].map(|()| Transfer::new(generator, &stage));
     let (mut batch, mut fallbacks) = (Batch::default(), 0);
     let mut deliver = |slots: std::ops::Range<usize>, normals: &[[f32; 3]]| {
-        output.part(slots).store(normals.iter().map(|&normal| {
+        output.part(slots).store_each(normals, |_, &normal| {
             fallbacks += u64::from(normal == NO_NORMAL);
             glam::Vec3::from(if normal == NO_NORMAL { options.fallback } else { normal }).extend(0.0)
-        }));
+        });
     };
     for tile in packer.tiles() {
         let batches = packer.batches(&tile);
