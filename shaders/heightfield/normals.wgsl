@@ -12,22 +12,24 @@ struct Row {
 struct Column {
     chunk_origin: vec2u,
     x: u32,
-    // Whether there is a sample to the west, and to the east.
-    has_sides: vec2<bool>,
+    // The columns to the west and to the east. One before the first wraps round.
+    sides: vec2u,
 }
 
-const EASTWARD = select(1u, 0xffffffffu, IS_MIRRORED);
+fn has_sides(column: Column) -> vec2<bool> {
+    return column.sides < vec2u(params.stored_columns);
+}
 
 // A row or a column that is not stored reads as the last. It is not used.
 fn read_row(column: Column, y: u32) -> Row {
     let origin = column.chunk_origin + vec2u(0, min(y, params.stored_rows - 1));
-    let xs = min(vec2u(column.x - EASTWARD, column.x + EASTWARD), vec2u(params.stored_columns - 1));
+    let xs = min(column.sides, vec2u(params.stored_columns - 1));
     return Row(stored_height(origin + vec2u(xs.x, 0)), stored_height(origin + vec2u(column.x, 0)), stored_height(origin + vec2u(xs.y, 0)));
 }
 
 // Whether the rows from `top` to `bottom` have samples all round them.
 fn is_inside(column: Column, top: u32, bottom: u32) -> bool {
-    return all(column.has_sides) & (top > 0) & (bottom + 1 < params.stored_rows);
+    return all(has_sides(column)) & (top > 0) & (bottom + 1 < params.stored_rows);
 }
 
 // The rises of six faces across a column and across a row, and how many faces that is.
@@ -57,8 +59,8 @@ fn mended(whole: vec3f, column: Column, y: u32, north: Row, here: Row, south: Ro
     if is_inside(column, y, y) & is_usable(whole) & is_finite(here.centre) {
         return whole;
     }
-    let has_west = column.has_sides.x;
-    let has_east = column.has_sides.y;
+    let has_west = has_sides(column).x;
+    let has_east = has_sides(column).y;
     let has_north = y > 0;
     let has_south = y + 1 < params.stored_rows;
     var rise = add_face(vec3f(0), has_east & has_south, here.east - here.centre, south.centre - here.centre);
@@ -71,7 +73,8 @@ fn mended(whole: vec3f, column: Column, y: u32, north: Row, here: Row, south: Ro
 }
 
 fn write_normal(cell: vec2u, rise: vec3f) {
-    finish(place_in_grid(cell, params.columns), select(sum_of(rise).xzy, sum_of(rise), IS_Z_UP), vec3f());
+    let sum = sum_of(rise);
+    finish(place_in_grid(cell, params.columns), select(sum.xzy, sum, IS_Z_UP), vec3f());
 }
 
 @compute @workgroup_size(LANES)
@@ -94,7 +97,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let x = cell.x + params.apron_columns;
     let y = cell.y - chunk * params.rows + params.apron_rows;
     let chunk_origin = vec2u(params.origin_column, params.origin_row + chunk * params.stored_rows);
-    let column = Column(chunk_origin, x, vec2(x - EASTWARD, x + EASTWARD) < vec2(params.stored_columns));
+    let column = Column(chunk_origin, x, select(vec2u(x - 1, x + 1), vec2u(x + 1, x - 1), IS_MIRRORED));
 
     let near = array(
         read_row(column, y - 1),

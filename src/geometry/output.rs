@@ -137,10 +137,8 @@ impl<'a> Output<'a> {
 
     /// Copies elements that have this output's format, on all cores.
     pub(crate) fn copy_from<T: Element + Sync>(&mut self, elements: &[T]) {
-        self.for_runs(1 << 15, |first, output| {
-            for (bytes, element) in output.bytes.chunks_mut(output.stride).zip(&elements[first..]) {
-                bytes[..size_of::<T>()].copy_from_slice(bytes_of(element));
-            }
+        self.for_runs(1 << 15, |first, mut output| {
+            output.store_from(0, &elements[first..first + output.len()], |_, &element| element);
             Report::default()
         });
     }
